@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from totum._errors import Error
+from totum._relations import Relation, relations
 from totum._schema import Schema
 from totum._table import Table
 
 try:
     import datafusion
     import pyarrow as pa
-    from datafusion.substrait import Consumer, Serde
+    from datafusion.substrait import Consumer, Producer, Serde
 except ImportError as cause:
     raise Error(
         "unsupported",
@@ -40,20 +42,32 @@ def _coded(cause: BaseException) -> Error:
     return Error(code, f"DataFusion failed: {words}", hint if code == "unsupported" else None)
 
 
-def _register(session: Any, name: str, table: Table) -> None:
-    rows = pa.table(table)
-    # DataFusion takes the schema from a batch, and reads the name as SQL would.
-    batches = rows.to_batches() or [pa.RecordBatch.from_pylist([], rows.schema)]
-    session.register_record_batches('"' + name.replace('"', '""') + '"', [batches])
+@contextmanager
+def _coded_failures() -> Iterator[None]:
+    try:
+        yield
+    except Error:
+        raise
+    except BaseException as cause:
+        # A panic in Rust arrives as a BaseException whose class cannot be imported.
+        if isinstance(cause, Exception) or type(cause).__name__ == "PanicException":
+            raise _coded(cause) from cause
+        raise
 
 
-def _batches(plan: bytes, tables: Mapping[str, Table]) -> Any:
+def _session(tables: Mapping[str, Any]) -> Any:
     # With more partitions, rows would lose the order that LIMIT goes by.
     session = datafusion.SessionContext(datafusion.SessionConfig().with_target_partitions(1))
-    for name, table in tables.items():
-        _register(session, name, table)
+    for name, rows in tables.items():
+        # DataFusion takes the schema from a batch, and reads the name as SQL would.
+        batches = rows.to_batches() or [pa.RecordBatch.from_pylist([], rows.schema)]
+        session.register_record_batches('"' + name.replace('"', '""') + '"', [batches])
+    return session
+
+
+def _frame(session: Any, plan: bytes) -> Any:
     logical = Consumer.from_substrait_plan(session, Serde.deserialize_bytes(plan))
-    return session.create_dataframe_from_logical_plan(logical).collect()
+    return session.create_dataframe_from_logical_plan(logical)
 
 
 def _has_null_type(type: Any) -> bool:
@@ -66,19 +80,66 @@ def _cast(column: Any, type: Any) -> Any:
     return pa.array(column.to_pylist(), type) if _has_null_type(type) else column.cast(type)
 
 
-def _retyped(batch: Any, schema: Any) -> Any:
+def _retyped(batches: list[Any], schema: Any) -> Any:
     """DataFusion has types of its own for the same values, such as views of text."""
-    columns = [_cast(*pair) for pair in zip(batch.columns, schema.types, strict=True)]
-    return pa.record_batch(columns, schema=schema)
+
+    def retype(batch: Any) -> Any:
+        columns = [_cast(*pair) for pair in zip(batch.columns, schema.types, strict=True)]
+        return pa.record_batch(columns, schema=schema) if columns else batch
+
+    return pa.Table.from_batches(map(retype, batches), schema)
+
+
+def _attempt(frame: Any, schema: Any = None) -> tuple[Any, Error | None]:
+    """A frame's rows, or else none of them and the failure of one."""
+    if schema is None:
+        schema = pa.schema((f"c{i}", type) for i, type in enumerate(frame.schema().types))
+    try:
+        with _coded_failures():
+            return _retyped(frame.collect(), schema), None
+    except Error as error:
+        if error.code not in ("overflow", "cast"):
+            raise
+        return schema.empty_table(), error
+
+
+def _apply(relation: Relation, rows: Any) -> tuple[Any, Error | None]:
+    """What a relation gives before its first failure, and that failure."""
+    session = _session({"rows": rows})
+    source = Producer.to_substrait_plan(session.table("rows").logical_plan(), session).encode()
+    made, failure = _attempt(_frame(session, relation.plan(source)))
+    if failure is None or not relation.is_row_level:
+        return made, failure
+    if len(rows) < 2:
+        return made, failure if len(rows) else None
+    # Halving finds the row at the cost of reading them all twice more, at most.
+    half = len(rows) // 2
+    made, failure = _apply(relation, rows.slice(0, half))
+    if failure:
+        return made, failure
+    more, failure = _apply(relation, rows.slice(half))
+    return pa.Table.from_batches(made.to_batches() + more.to_batches(), made.schema), failure
+
+
+def _run_in_steps(plan: bytes, tables: Mapping[str, Any]) -> Any:
+    """One relation at a time. A failure waits behind the rows before it, where a LIMIT may end."""
+    read, *others = relations(plan)
+    rows, failure = _attempt(_frame(_session(tables), read.plan()))
+    for relation in others:
+        if failure and not relation.is_row_level and relation.limit is None:
+            break  # a sort or an aggregate needs every row
+        rows, earlier = _apply(relation, rows)
+        failure = None if len(rows) == relation.limit else earlier or failure
+    if failure:
+        raise failure
+    return rows
 
 
 def run(plan: bytes, tables: Mapping[str, Table], schema: Schema) -> Any:
     """The plan's result over its tables, as a pyarrow table of `schema`."""
     wanted = pa.schema(schema)
-    try:
-        return pa.Table.from_batches([_retyped(b, wanted) for b in _batches(plan, tables)], wanted)
-    except BaseException as cause:
-        # A panic in Rust arrives as a BaseException whose class cannot be imported.
-        if isinstance(cause, Exception) or type(cause).__name__ == "PanicException":
-            raise _coded(cause) from cause
-        raise
+    with _coded_failures():
+        inputs = {name: pa.table(table) for name, table in tables.items()}
+        rows, failure = _attempt(_frame(_session(inputs), plan), wanted)
+        # DataFusion computes a batch at a time: the row may be past a LIMIT, or not the first.
+        return _retyped(_run_in_steps(plan, inputs).to_batches(), wanted) if failure else rows

@@ -146,6 +146,44 @@ def test_failures_have_totums_codes(code, text):
     assert error_of(lambda: on_datafusion(frame)).code == code
 
 
+def outcome(run):
+    try:
+        return run().to_pylist()
+    except totum.Error as error:
+        return error.code
+
+
+WRAPS = "(id + 1) * 461168601842738"  # overflows from id 20,000
+NARROW = "CAST(id + 12768 AS SMALLINT)"  # fails from id 20,000
+EARLY = "CAST(id + 12769 AS SMALLINT)"  # and this a row sooner
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"SELECT id FROM t WHERE {WRAPS} > 0 LIMIT 1 OFFSET 19999", [{"id": 19_999}]),
+        (f"SELECT id FROM t WHERE {WRAPS} > 0 LIMIT 2 OFFSET 19999", "overflow"),
+        (
+            f"SELECT count(*) FROM (SELECT id FROM t WHERE {NARROW} > 0 LIMIT 20000)",
+            [{"count": 20_000}],
+        ),
+        (
+            f"SELECT id FROM (SELECT id FROM t ORDER BY -id DESC) WHERE {EARLY} > 32766 LIMIT 1",
+            [{"id": 19_998}],
+        ),
+        (f"SELECT id FROM t WHERE {WRAPS} > 0 ORDER BY id LIMIT 1", "overflow"),
+        (f"SELECT {WRAPS}, {EARLY} FROM t", "cast"),
+        (f"SELECT {EARLY} FROM t WHERE {WRAPS} > 0", "cast"),
+        (f"SELECT min({WRAPS}), min({EARLY}) FROM t", "cast"),
+        ("SELECT CAST(count(*) AS TINYINT) FROM t", "cast"),
+    ],
+)
+def test_only_the_first_failing_row_counts_and_none_past_a_limit(text, expected):
+    frame = totum.query(text, {"t": pa.table({"id": range(21_000)})})
+    assert outcome(frame.collect) == expected
+    assert outcome(lambda: on_datafusion(frame)) == expected
+
+
 def test_an_unknown_backend_is_refused():
     error = error_of(lambda: totum.query("SELECT 1").collect(backend="duckdb"))
     assert (error.code, "datafusion" in error.message) == ("usage", True)

@@ -24,13 +24,6 @@ ROUNDED_AT_EACH_STEP = {
     ],
 }
 
-# DataFusion computes a batch at a time, so it meets a failure that Totum never reaches.
-FAILS_ON_A_LATER_ROW = {
-    "id * 3000000000000000000 > 3000000000000000000 LIMIT 2": "overflow",
-    "SELECT a * 4611686018427387904, CAST(b AS TINYINT)": "overflow",
-    "SELECT CAST(b AS TINYINT), a * 4611686018427387904": "cast",
-}
-
 pytestmark = pytest.mark.filterwarnings("ignore::totum.TotumWarning")
 
 
@@ -127,9 +120,6 @@ def outcome(case, run, *comparison):
 
 
 def on_datafusion(case):
-    codes = (code for part, code in FAILS_ON_A_LATER_ROW.items() if part in case.text)
-    case = case._replace(error=next(codes, case.error))
-
     def run():
         table = case.frame().collect(backend="datafusion")
         assert pa.schema(table.schema).types == pa.schema(case.frame().schema).types, case.place
