@@ -17,9 +17,12 @@ enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 struct Memory {
     totum_allocator hook;
     bool is_system;
-    atomic_size_t references; /* the owner's, and one for each block */
+    Memory *whole;            /* that this is a part of, or NULL */
+    atomic_size_t references; /* the owner's, and one for each block and part */
+    atomic_size_t limit;
     atomic_size_t used;
     atomic_size_t peak;
+    atomic_size_t wanted;
 };
 
 /* Stands just before each block. */
@@ -41,27 +44,80 @@ static void system_free(void *context, void *block, size_t size) {
     free(block);
 }
 
-Memory *memory_new(const totum_allocator *hook) {
-    totum_allocator chosen = hook ? *hook : (totum_allocator){system_allocate, system_free, NULL};
-    Memory *memory = chosen.allocate(chosen.context, sizeof *memory);
-    if (memory) *memory = (Memory){.hook = chosen, .is_system = !hook, .references = 1};
+static Memory *new_account(totum_allocator hook, bool is_system, Memory *whole) {
+    Memory *memory = hook.allocate(hook.context, sizeof *memory);
+    if (!memory) return NULL;
+    *memory = (Memory){
+        .hook = hook, .is_system = is_system, .whole = whole, .references = 1, .limit = SIZE_MAX};
+    if (whole) whole->references++;
     return memory;
 }
 
+Memory *memory_new(const totum_allocator *hook) {
+    return new_account(hook ? *hook : (totum_allocator){system_allocate, system_free, NULL}, !hook,
+                       NULL);
+}
+
+Memory *memory_part(Memory *whole) {
+    return new_account(whole->hook, whole->is_system, whole);
+}
+
 void memory_release(Memory *memory) {
-    if (memory && atomic_fetch_sub(&memory->references, 1) == 1)
+    while (memory && atomic_fetch_sub(&memory->references, 1) == 1) {
+        Memory *whole = memory->whole;
         memory->hook.free(memory->hook.context, memory, sizeof *memory);
+        memory = whole;
+    }
+}
+
+void memory_set_limit(Memory *memory, size_t limit) {
+    memory->limit = limit;
+}
+
+size_t memory_used(const Memory *memory) {
+    return memory->used;
 }
 
 size_t memory_peak(const Memory *memory) {
     return memory->peak;
 }
 
-static void charge(Memory *memory, size_t bytes) {
-    size_t used = atomic_fetch_add(&memory->used, bytes) + bytes;
-    size_t peak = memory->peak;
-    while (used > peak && !atomic_compare_exchange_weak(&memory->peak, &peak, used)) {
+size_t memory_wanted(const Memory *memory) {
+    return memory->wanted;
+}
+
+static void raise_to(atomic_size_t *most, size_t value) {
+    size_t seen = *most;
+    while (value > seen && !atomic_compare_exchange_weak(most, &seen, value)) {
     }
+}
+
+/* From `memory` up to, but not including, `end`. */
+static void refund(Memory *memory, const Memory *end, size_t bytes) {
+    for (; memory != end; memory = memory->whole)
+        memory->used -= bytes;
+}
+
+/* A refused block is never counted, so that it cannot make another thread's fail. */
+static bool charge_one(Memory *memory, size_t bytes) {
+    size_t used = memory->used;
+    do {
+        if (used + bytes > memory->limit) {
+            raise_to(&memory->wanted, used + bytes);
+            return false;
+        }
+    } while (!atomic_compare_exchange_weak(&memory->used, &used, used + bytes));
+    raise_to(&memory->peak, used + bytes);
+    return true;
+}
+
+static bool charge(Memory *memory, size_t bytes) {
+    for (Memory *account = memory; account; account = account->whole) {
+        if (charge_one(account, bytes)) continue;
+        refund(memory, account, bytes);
+        return false;
+    }
+    return true;
 }
 
 static bool is_mapped(const Memory *memory, size_t size) {
@@ -93,14 +149,17 @@ void *memory_allocate(Memory *memory, size_t size) {
     if (size > SIZE_MAX / 4) return NULL;
     bool mapped = is_mapped(memory, size);
     size_t extent = mapped ? mapped_extent(size) : size + sizeof(Header) + CACHE_LINE - 1;
+    if (!charge(memory, extent)) return NULL;
     char *start =
         mapped ? map_huge_pages(extent) : memory->hook.allocate(memory->hook.context, extent);
-    if (!start) return NULL;
+    if (!start) {
+        refund(memory, NULL, extent);
+        return NULL;
+    }
     char *block =
         start + (round_up((uintptr_t)start + sizeof(Header), CACHE_LINE) - (uintptr_t)start);
     *header_of(block) = (Header){memory, start, extent, size};
     memory->references++;
-    charge(memory, extent);
     return block;
 }
 
@@ -118,22 +177,28 @@ void memory_free(void *block) {
         munmap(header.start, header.extent);
     else
         memory->hook.free(memory->hook.context, header.start, header.extent);
-    memory->used -= header.extent;
+    refund(memory, NULL, header.extent);
     memory_release(memory);
 }
 
 /* Moves the pages, and so neither copies them nor has new ones cleared. */
+static char *move_pages(const Header *old, size_t extent) {
+    char *start = map_huge_pages(extent);
+    if (!start ||
+        mremap(old->start, old->extent, extent, MREMAP_MAYMOVE | MREMAP_FIXED, start) != MAP_FAILED)
+        return start;
+    munmap(start, extent);
+    return NULL;
+}
+
 static void *remap(Memory *memory, void *block, size_t size) {
     Header old = *header_of(block);
     size_t extent = mapped_extent(size);
-    char *start = map_huge_pages(extent);
+    size_t most = size_max(extent, old.extent);
+    if (!charge(memory, most - old.extent)) return NULL;
+    char *start = move_pages(&old, extent);
+    refund(memory, NULL, most - (start ? extent : old.extent));
     if (!start) return NULL;
-    if (mremap(old.start, old.extent, extent, MREMAP_MAYMOVE | MREMAP_FIXED, start) == MAP_FAILED) {
-        munmap(start, extent);
-        return NULL;
-    }
-    memory->used -= old.extent;
-    charge(memory, extent);
     *header_of(start + CACHE_LINE) = (Header){memory, start, extent, size};
     return start + CACHE_LINE;
 }

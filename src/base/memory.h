@@ -12,8 +12,21 @@ typedef struct Memory Memory;
 Memory *memory_new(const totum_allocator *hook);
 void memory_release(Memory *memory);
 
+/* An account within `whole`: its blocks count for both, so that one holder can tell what is its
+ * own. Returns NULL on failure. */
+Memory *memory_part(Memory *whole);
+
+/* From now on, a block that would take the bytes held past `limit` is refused. SIZE_MAX lifts it.
+ */
+void memory_set_limit(Memory *memory, size_t limit);
+
+size_t memory_used(const Memory *memory);
+
 /* The most bytes that were held at once. */
 size_t memory_peak(const Memory *memory);
+
+/* The most that would have been held, had the limit not refused a block; 0 if it refused none. */
+size_t memory_wanted(const Memory *memory);
 
 /* Blocks are aligned to a cache line. These return NULL on failure, and never for size 0. */
 void *memory_allocate(Memory *memory, size_t size);

@@ -1,4 +1,4 @@
-/* Blocks keep their bytes as they grow and shrink across the size at which they are mapped. */
+/* Blocks keep their bytes as they are resized, and are counted against the limit. */
 #include "base/memory.h"
 #include "support/check.h"
 
@@ -23,7 +23,34 @@ static void resizing_keeps_the_bytes(void **state) {
     memory_release(memory);
 }
 
+static void a_part_is_held_to_the_limit_of_its_whole(void **state) {
+    (void)state;
+    Memory *whole = memory_new(NULL);
+    Memory *part = memory_part(whole);
+    memory_set_limit(whole, 9 << 20);
+    void *other = memory_allocate(whole, 1000);
+    char *block = memory_zeroed(part, 3 << 20);
+    size_t held = memory_used(part);
+    assert_in_range(held, 3 << 20, 5 << 20);
+    assert_in_range(memory_used(whole) - held, 1000, 1200);
+    assert_int_equal(memory_wanted(whole), 0);
+
+    assert_null(memory_allocate(part, 7 << 20));
+    assert_null(memory_resize(part, block, 10 << 20));
+    assert_int_equal(block[0], 0);
+    assert_int_equal(memory_used(part), held);
+    assert_true(memory_wanted(whole) > 10 << 20);
+    assert_true(memory_peak(whole) <= 9 << 20);
+
+    memory_release(part);
+    memory_free(block);
+    memory_free(other);
+    assert_int_equal(memory_used(whole), 0);
+    memory_release(whole);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(resizing_keeps_the_bytes)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(resizing_keeps_the_bytes),
+                                       cmocka_unit_test(a_part_is_held_to_the_limit_of_its_whole)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
