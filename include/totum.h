@@ -162,7 +162,8 @@ TOTUM_API void totum_options_free(totum_options *options);
  *                    wrap       true or false (default): columns that do not fit go on below
  *                    color      true or false (default): use a terminal's bold and faint text
  *                    bars       true or false (default): draw the last numeric column
- *   For tests:       morsel-rows N, constant-hash true: awkward settings that change no answer */
+ *   For tests:       morsel-rows N, constant-hash true, force-spill true: awkward settings that
+ *                    change no answer */
 TOTUM_API totum_status totum_options_set(totum_options *options, const char *name,
                                          const char *value, totum_error *error);
 

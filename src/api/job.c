@@ -26,19 +26,22 @@ Status job_begin(Job *job, const totum_frame *frame, const totum_options *option
     *job = (Job){.run = {.memory = memory,
                          .kernels = &job->kernels,
                          .threads = thread_count(options),
+                         .memory_limit = options->memory_limit,
                          .hash_seed = seed,
                          .temp_dir = options->temp_dir,
                          .progress = options->progress,
                          .progress_context = options->progress_context,
                          .no_statistics = options->no_statistics,
                          .morsel_rows = options->morsel_rows,
-                         .constant_hash = options->constant_hash},
+                         .constant_hash = options->constant_hash,
+                         .force_spill = options->force_spill},
                  .host_mode = float_mode_enter(),
                  .frame = frame,
                  .input = {.descriptor = -1},
                  .key_order = options->key_order,
                  .arena = {.memory = memory}};
     kernels_init(&job->kernels, options->has_cpu ? options->cpu : cpu_best());
+    if (options->memory_limit) memory_set_limit(memory, options->memory_limit);
     run_begin(&job->run);
     return TOTUM_OK;
 }
@@ -48,6 +51,7 @@ void job_end(Job *job) {
     if (job->source) job->source->close(job->source);
     input_close(&job->input);
     run_end(&job->run);
+    memory_set_limit(job->run.memory, SIZE_MAX); /* a result's readers keep what they like */
     memory_release(job->run.memory);
     float_mode_leave(job->host_mode);
 }

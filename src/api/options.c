@@ -152,6 +152,9 @@ static Status set_option(totum_options *options, Setting setting) {
     if (strcmp(name, "morsel-rows") == 0)
         return read_count(setting, 1, INT32_MAX, &options->morsel_rows);
     if (strcmp(name, "constant-hash") == 0) return read_flag(setting, &options->constant_hash);
+    if (strcmp(name, "force-spill") == 0) return read_flag(setting, &options->force_spill);
+    if (strcmp(name, "memory-limit") == 0)
+        return read_count(setting, 1, INT64_MAX, &options->memory_limit);
     if (csv_setter(name)) return set_csv_option(options, csv_setter(name), setting);
     error_describe(setting.error, TOTUM_USAGE, NO_SPAN, "there is no option '%s'", name);
     error_hint(setting.error,

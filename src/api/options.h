@@ -11,8 +11,9 @@
 struct totum_options {
     NanRule nans;
     OverflowRule overflow;
-    size_t threads; /* 0 for the usable cores */
-    size_t cores;   /* the usable cores, found once since that reads a file; 0 if not known */
+    size_t threads;      /* 0 for the usable cores */
+    size_t cores;        /* the usable cores, found once since that reads a file; 0 if not known */
+    size_t memory_limit; /* 0 for the default */
     bool has_cpu;
     CpuLevel cpu;
     bool no_statistics;
@@ -21,6 +22,7 @@ struct totum_options {
     size_t zone_rows;     /* 0 to choose */
     size_t morsel_rows;
     bool constant_hash;
+    bool force_spill;
     Style style;
     CsvOptions csv;
     Arena arena; /* holds what the options point to; it has no memory until one needs it */

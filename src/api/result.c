@@ -25,16 +25,15 @@ static Status keep_warnings(totum_table *table, const Run *run) {
     return TOTUM_OK;
 }
 
-/* Nothing spills, so that count is 0. */
 static Status keep_report(totum_table *table, const Run *run) {
     table->profile = arena_printf(
         &table->arena,
         "{\"cpu\": \"%s\", \"threads\": %zu, \"rows_scanned\": %" PRIu64
         ", \"zones_skipped\": %" PRIu64 ", \"zones_answered\": %" PRIu64
-        ", \"zones_scanned\": %" PRIu64 ", \"bytes_spilled\": 0, \"peak_memory\": %zu}",
+        ", \"zones_scanned\": %" PRIu64 ", \"bytes_spilled\": %" PRIu64 ", \"peak_memory\": %zu}",
         cpu_name(run->kernels->level), run->threads, (uint64_t)run->rows_scanned,
         (uint64_t)run->zones_skipped, (uint64_t)run->zones_answered, (uint64_t)run->zones_scanned,
-        memory_peak(run->memory));
+        (uint64_t)run->bytes_spilled, memory_peak(run->memory));
     return table->profile ? keep_warnings(table, run) : TOTUM_MEMORY;
 }
 

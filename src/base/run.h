@@ -21,6 +21,7 @@ typedef struct Run {
     Memory *memory;
     const struct Kernels *kernels;
     size_t threads;
+    size_t memory_limit; /* 0 for none */
     uint64_t hash_seed;
     const char *temp_dir;    /* NULL for the system's */
     totum_progress progress; /* may be NULL */
@@ -30,6 +31,7 @@ typedef struct Run {
     /* Awkward settings, under which tests demand the same answers. */
     size_t morsel_rows; /* if not 0, sources cut morsels, and so batches, to about this many rows */
     bool constant_hash; /* every key collides */
+    bool force_spill;   /* whatever can spill does so at each chance */
 
     /* Private to run.c, and set by run_begin. */
     pthread_t starter;
@@ -42,11 +44,19 @@ typedef struct Run {
     atomic_uint_least64_t zones_skipped;
     atomic_uint_least64_t zones_answered;
     atomic_uint_least64_t zones_scanned;
+    atomic_uint_least64_t bytes_spilled;
 } Run;
 
 /* Call on the starting thread, once the settings above are filled and the rest is zero. */
 void run_begin(Run *run);
 void run_end(Run *run);
+
+/* The most that one stage (an aggregation with its sets, a sort, the rows of a result) may hold for
+ * all its workers, also while it grows. Two stages live at once, the one that is read and the one
+ * that is filled, and the rest of the limit is for readers and batches. */
+static inline size_t run_share(const Run *run) {
+    return run->memory_limit ? run->memory_limit / 8 * 3 : SIZE_MAX;
+}
 
 /* Records a warning, from any thread. One that is already there is not repeated. */
 Status run_warn(Run *run, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -1,5 +1,4 @@
-/* Temporary files, for bytes that cannot be read in place. They have no name, so closing one frees
- * its space and nothing is left behind after a crash. */
+/* Temporary copies, of bytes that cannot be read in place. */
 #ifndef TOTUM_SOURCE_SPOOL_H
 #define TOTUM_SOURCE_SPOOL_H
 

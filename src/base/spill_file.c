@@ -1,0 +1,51 @@
+#include "base/spill_file.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/temp.h"
+
+struct SpillFile {
+    int descriptor;
+    atomic_uint_least64_t size;
+};
+
+Status spill_file_open(const Run *run, SpillFile **out, Error *error) {
+    SpillFile *file = memory_allocate(run->memory, sizeof *file);
+    if (!file) return TOTUM_MEMORY;
+    *file = (SpillFile){.descriptor = temp_open(run)};
+    if (file->descriptor >= 0) {
+        *out = file;
+        return TOTUM_OK;
+    }
+    Status status = temp_fail(run, NULL, error);
+    memory_free(file);
+    return status;
+}
+
+void spill_file_close(SpillFile *file) {
+    if (file) close(file->descriptor);
+    memory_free(file);
+}
+
+Status spill_file_write(SpillFile *file, Run *run, Text bytes, SpillPlace *place, Error *error) {
+    *place = (SpillPlace){atomic_fetch_add(&file->size, bytes.length), bytes.length};
+    if (!temp_write(file->descriptor, place->offset, bytes.bytes, bytes.length))
+        return temp_fail(run, NULL, error);
+    run->bytes_spilled += bytes.length;
+    return run->cancelled ? run_poll(run, -1, error) : TOTUM_OK;
+}
+
+Status spill_file_read(const SpillFile *file, SpillPlace place, void *out, Error *error) {
+    for (size_t done = 0; done < place.length;) {
+        ssize_t count = pread(file->descriptor, (char *)out + done, place.length - done,
+                              (off_t)(place.offset + done));
+        char room[128];
+        if (count > 0)
+            done += (size_t)count;
+        else if (count == 0 || errno != EINTR)
+            return FAIL(error, TOTUM_IO, "cannot read back what was spilled: %s",
+                        strerror_r(count ? errno : EIO, room, sizeof room));
+    }
+    return TOTUM_OK;
+}

@@ -1,0 +1,25 @@
+/* A temporary file for what does not fit in memory. Any threads may write and read it at once. Its
+ * bytes are never seen by another process, so they are in no stable form and are not checked. */
+#ifndef TOTUM_BASE_SPILL_FILE_H
+#define TOTUM_BASE_SPILL_FILE_H
+
+#include "base/run.h"
+
+typedef struct SpillFile SpillFile;
+
+typedef struct SpillPlace {
+    uint64_t offset;
+    size_t length;
+} SpillPlace;
+
+/* The file does not borrow the run, and may be read after its end. */
+Status spill_file_open(const Run *run, SpillFile **out, Error *error);
+void spill_file_close(SpillFile *file); /* takes NULL */
+
+/* Adds to its end, and to the run's `bytes_spilled`. Fails once the run is cancelled. */
+Status spill_file_write(SpillFile *file, Run *run, Text bytes, SpillPlace *place, Error *error);
+
+/* `place` may be any part of what was written. */
+Status spill_file_read(const SpillFile *file, SpillPlace place, void *out, Error *error);
+
+#endif
