@@ -25,9 +25,10 @@ except ImportError as cause:
 
 # DataFusion's failures reach Python as text alone. The first pattern that matches gives the code.
 _CODES = (
-    ("overflow", re.compile("overflow|too large to store|too small to store", re.IGNORECASE)),
-    # Integer arithmetic is lowered to decimals, and a cast back.
-    ("overflow", re.compile(r"value of \S+ is out of range Int64")),
+    # Integer arithmetic is lowered to decimals and a cast back. Rounding, too, quotes a cast.
+    ("overflow", re.compile(r"value of \S+ is out of range Int64|Decimal overflow")),
+    ("cast", re.compile("Cannot cast to Decimal|too (large|small) to store")),
+    ("overflow", re.compile("overflow", re.IGNORECASE)),
     ("cast", re.compile("cast error|cannot cast|can't cast|parser error", re.IGNORECASE)),
     ("memory", re.compile("resources exhausted", re.IGNORECASE)),
 )
@@ -59,9 +60,12 @@ def _session(tables: Mapping[str, Any]) -> Any:
     # With more partitions, rows would lose the order that LIMIT goes by.
     session = datafusion.SessionContext(datafusion.SessionConfig().with_target_partitions(1))
     for name, rows in tables.items():
-        # DataFusion takes the schema from a batch, and reads the name as SQL would.
-        batches = rows.to_batches() or [pa.RecordBatch.from_pylist([], rows.schema)]
-        session.register_record_batches('"' + name.replace('"', '""') + '"', [batches])
+        # DataFusion reads the name as SQL would, and some of its functions fail on an empty batch.
+        quoted = '"' + name.replace('"', '""') + '"'
+        if batches := [batch for batch in rows.to_batches() if len(batch)]:
+            session.register_record_batches(quoted, [batches])
+        else:
+            session.from_arrow(pa.Table.from_batches([], rows.schema), quoted)
     return session
 
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "substrait/lower_step.h"
+#include "substrait/scalars.h"
 
 #define ARITHMETIC "functions_arithmetic"
 
@@ -181,36 +182,11 @@ static Node total_of_floats(Grouper *grouper, Node value, bool is_average) {
     return lower_if(lowering, has_nan, lower_float(lowering, NAN, FLOAT64), total);
 }
 
-static Int128 nines(int digits) {
-    return int256_low(int256_power_of_ten(digits)) - 1;
-}
-
-/* Fails where `overflows` is true, by an addition past 2^127, which engines do check in decimals.
- * It depends on the row, or a planner would fail ahead of time. */
-static Node raise_overflow(Lowering *lowering, Node overflows, Type type) {
-    Type widest = type_decimal(TOTAL_DIGITS, 0);
-    Node huge = lower_integer(lowering, int256_of(nines(TOTAL_DIGITS)), widest);
-    Node addend = lower_if(lowering, overflows, huge, lower_null(lowering, widest));
-    Callee add = {"functions_arithmetic_decimal", "add", NULL, {"overflow", "ERROR"}};
-    return lower_cast(lowering, lower_call(lowering, add, NODES(addend, huge), widest), type,
-                      false);
-}
-
 static Node is_beyond(Lowering *lowering, Node value, Node least, Node greatest) {
     Node below = compare(lowering, "lt", value, least);
     Node above = compare(lowering, "gt", value, greatest);
     return lower_call(lowering, (Callee){"functions_boolean", "or", "bool", {0}},
                       NODES(below, above), BOOLEAN);
-}
-
-/* Whether the exact `total` lies outside `type`. */
-static Node is_outside(Lowering *lowering, Node total, Type type) {
-    Int128 greatest = type.kind == TYPE_INT    ? INT64_MAX
-                      : type.kind == TYPE_UINT ? UINT64_MAX
-                                               : nines(type.precision);
-    Int128 least = type.kind == TYPE_INT ? INT64_MIN : -greatest;
-    return is_beyond(lowering, total, lower_integer(lowering, int256_of(least), total.type),
-                     lower_integer(lowering, int256_of(greatest), total.type));
 }
 
 /* A total of long decimals may wrap at 2^127, which is 1.7e38 units, and come back into range. A
@@ -261,15 +237,16 @@ static Node total_of_exact(Grouper *grouper, Node value, bool is_average) {
     Node result = is_average ? average(grouper, total, addend)
                              : lower_cast(lowering, total, call->result, true);
     if (call->overflow == OVERFLOW_WIDEN) return result;
-    Node overflows = is_outside(lowering, total, sum_type);
+    Node overflows = lower_is_outside(lowering, total, total, sum_type);
     if (is_long) {
         overflows = lower_if(lowering, has_wrapped(grouper, value), lower_boolean(lowering, true),
                              overflows);
     }
-    return lower_if(lowering, overflows,
-                    raises ? raise_overflow(lowering, overflows, call->result)
-                           : lower_null(lowering, call->result),
-                    result);
+    return lower_if(
+        lowering, overflows,
+        raises ? lower_cast(lowering, lower_overflow(lowering, overflows), call->result, false)
+               : lower_null(lowering, call->result),
+        result);
 }
 
 /* ---- min and max ---- */

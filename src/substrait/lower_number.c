@@ -32,8 +32,8 @@ static Node zero(Lowering *lowering, Type type) {
 
 /* ---- Arithmetic ---- */
 
-static Node operate(Lowering *lowering, const Function *function, const Node *arguments,
-                    size_t count, Type type) {
+Node lower_operation(Lowering *lowering, const Function *function, const Node *arguments,
+                     size_t count, Type type) {
     Callee callee = mapped_callee(function, arguments, count);
     if (type.kind == TYPE_FLOAT && function == &FUNCTIONS[FUNCTION_MODULO]) {
         callee.extension = OWN_EXTENSION;
@@ -53,7 +53,8 @@ static Node divisor(Lowering *lowering, const Expr *expr, Node value) {
     Node nothing = zero(lowering, value.type);
     /* DataFusion's nullif tells -0.0 from 0.0, and the sum is never -0.0. */
     if (is_float)
-        value = operate(lowering, &FUNCTIONS[FUNCTION_ADD], NODES(value, nothing), value.type);
+        value =
+            lower_operation(lowering, &FUNCTIONS[FUNCTION_ADD], NODES(value, nothing), value.type);
     return lower_mapped(lowering, &FUNCTIONS[FUNCTION_NULLIF], NODES(value, nothing), value.type);
 }
 
@@ -65,7 +66,7 @@ static Node lower_direct(Lowering *lowering, const Expr *call) {
             lowering, call->arguments[i], call->type);
     if (expr_calls(call, FUNCTION_DIVIDE) || expr_calls(call, FUNCTION_MODULO))
         sides[1] = divisor(lowering, call->arguments[1], sides[1]);
-    return operate(lowering, call->function, sides, call->argument_count, call->type);
+    return lower_operation(lowering, call->function, sides, call->argument_count, call->type);
 }
 
 /* The digits of a binary call's result by the standard's rule, before they are capped. */
@@ -79,18 +80,45 @@ static int result_digits(const Expr *call) {
     return int_max(type_whole_digits(&a), type_whole_digits(&b)) + scale + 1;
 }
 
-/* DataFusion lets a decimal grow past 38 digits until 128 bits overflow. Such a value is sent into
- * a cast that it cannot pass. */
+static Int128 nines(int digits) {
+    return int256_low(int256_power_of_ten(digits)) - 1;
+}
+
+static Node compare_to(Lowering *lowering, FunctionId id, Node value, Int128 bound) {
+    return lower_mapped(lowering, &FUNCTIONS[id],
+                        NODES(value, lower_integer(lowering, int256_of(bound), value.type)),
+                        AS_BOOLEAN);
+}
+
+Node lower_is_outside(Lowering *lowering, Node lowest, Node highest, Type type) {
+    Int128 greatest = type.kind == TYPE_INT    ? INT64_MAX
+                      : type.kind == TYPE_UINT ? UINT64_MAX
+                                               : nines(type.precision);
+    Int128 least = type.kind == TYPE_INT ? INT64_MIN : -greatest;
+    Node below = compare_to(lowering, FUNCTION_LESS, lowest, least);
+    Node above = compare_to(lowering, FUNCTION_GREATER, highest, greatest);
+    return lower_mapped(lowering, &FUNCTIONS[FUNCTION_OR], NODES(below, above), AS_BOOLEAN);
+}
+
+/* By an addition past 2^127, which engines do check in decimals. It depends on the row, or a
+ * planner would fail ahead of time. */
+Node lower_overflow(Lowering *lowering, Node overflows) {
+    Type widest = type_decimal(NARROW_DIGITS, 0);
+    Node huge = lower_integer(lowering, int256_of(nines(NARROW_DIGITS)), widest);
+    Node addend = lower_if(lowering, overflows, huge, lower_null(lowering, widest));
+    return lower_operation(lowering, &FUNCTIONS[FUNCTION_ADD], NODES(addend, huge), widest);
+}
+
+/* DataFusion lets a decimal grow past 38 digits until 128 bits overflow. Twice such a value does.
+ */
 static Node check_digits(Lowering *lowering, Node value) {
     Type type = value.type;
-    Int256 most;
-    int256_add(int256_power_of_ten(NARROW_DIGITS), int256_of(-1), &most);
-    Node size = operate(lowering, function_named("abs"), NODES(value), type);
-    Node over = lower_mapped(lowering, &FUNCTIONS[FUNCTION_GREATER],
-                             NODES(size, lower_integer(lowering, most, type)), AS_BOOLEAN);
+    Node size = lower_operation(lowering, function_named("abs"), NODES(value), type);
+    Node over = compare_to(lowering, FUNCTION_GREATER, size, nines(NARROW_DIGITS));
+    Node two = lower_integer(lowering, int256_of(2), type_decimal(1, 0));
     Node failure =
-        lower_cast(lowering, value, type_decimal(int_max(type.scale, 1), type.scale), false);
-    return lower_if(lowering, over, lower_recast(lowering, failure, type), value);
+        lower_operation(lowering, &FUNCTIONS[FUNCTION_MULTIPLY], NODES(value, two), type);
+    return lower_if(lowering, over, failure, value);
 }
 
 static bool is_decimal_step(const Expr *expr) {
@@ -104,7 +132,8 @@ static Node decimal_steps(Lowering *lowering, const Expr *call, int levels) {
     Node sides[2];
     for (size_t i = 0; i < 2; i++) {
         const Expr *side = call->arguments[i];
-        if (levels > 0 && is_decimal_step(side) && lowering->status == TOTUM_OK)
+        if (levels > 0 && is_decimal_step(side) && !is_long_sum(side) &&
+            lowering->status == TOTUM_OK)
             sides[i] =
                 lower_cast(lowering, decimal_steps(lowering, side, levels - 1), side->type, false);
         else
@@ -114,7 +143,7 @@ static Node decimal_steps(Lowering *lowering, const Expr *call, int levels) {
         sides[1] = divisor(lowering, call->arguments[1], sides[1]);
     Type type =
         type_decimal(int_min(result_digits(call), NARROW_DIGITS), type_tick(&call->type).scale);
-    return operate(lowering, call->function, sides, 2, type);
+    return lower_operation(lowering, call->function, sides, 2, type);
 }
 
 static Node lower_in_decimals(Lowering *lowering, const Expr *call) {
@@ -131,10 +160,11 @@ Node lower_arithmetic(Lowering *lowering, const Expr *call) {
     bool is_integer = call->type.kind == TYPE_INT;
     if (first->type.kind == TYPE_DATE || call->type.kind == TYPE_DATE)
         return lower_date_arithmetic(lowering, call);
+    if (is_long_sum(call)) return lower_long_sum(lowering, call);
     if (is_integer && expr_calls(call, FUNCTION_NEGATE)) {
         Type wide = decimal_holding(first);
         Node value = lower_widened(lowering, first, wide);
-        return lower_cast(lowering, operate(lowering, call->function, NODES(value), wide),
+        return lower_cast(lowering, lower_operation(lowering, call->function, NODES(value), wide),
                           call->type, false);
     }
     if (call->type.kind == TYPE_FLOAT || call->argument_count == 1 ||
@@ -203,6 +233,10 @@ static Node prepare(Lowering *lowering, const Expr *from, const Type *to) {
     /* Casts to integers truncate there. */
     if (type->kind == TYPE_FLOAT && to->kind != TYPE_FLOAT)
         return round_to(lowering, lower_cast(lowering, value, AS_FLOAT64, false), 0);
+    /* An integer that is too large to be given places fails there as if in arithmetic. */
+    if (type_is_integer(type) && to->kind == TYPE_DECIMAL &&
+        type_whole_digits(type) + to->scale > NARROW_DIGITS)
+        return lower_cast(lowering, value, type_decimal(type_whole_digits(type), 0), false);
     if (type->kind != TYPE_DECIMAL) return value;
     if (type_is_integer(to)) {
         int digits = type_whole_digits(type) + 1;

@@ -75,7 +75,7 @@ bool literal_within(const Expr *expr, int32_t least, int32_t most, int32_t *valu
     return number >= least && number <= most;
 }
 
-static Node *new_nodes(Lowering *lowering, size_t count) {
+Node *lower_new_nodes(Lowering *lowering, size_t count) {
     Node *nodes = arena_allocate(lowering->arena, count * sizeof *nodes);
     return lower_note(lowering, nodes ? TOTUM_OK : TOTUM_MEMORY) ? nodes : NULL;
 }
@@ -86,7 +86,7 @@ static Node test(Lowering *lowering, FunctionId id, const Node *arguments, size_
 
 /* A call that means the same, argument for argument. */
 static Node lower_plain(Lowering *lowering, const Expr *call) {
-    Node *arguments = new_nodes(lowering, call->argument_count);
+    Node *arguments = lower_new_nodes(lowering, call->argument_count);
     if (!arguments) return (Node){0};
     for (size_t i = 0; i < call->argument_count; i++)
         arguments[i] = lower_expr(lowering, call->arguments[i]);
@@ -147,17 +147,11 @@ static Type comparing_type(const Expr *a, const Expr *b) {
     return type_decimal(int_min(common.precision, NARROW_DIGITS), common.scale);
 }
 
+/* Beside a timestamp that was cast to a finer unit, DataFusion would cut such a literal instead. */
 static bool has_fraction(const Vector *moments, size_t row, Type type) {
     static const int64_t ticks_per_second[] = {1, 1000, 1000000, 1000000000};
     return type.kind == TYPE_TIMESTAMP && vector_is_valid(moments, row) &&
            int256_low(vector_integer(moments, row)) % ticks_per_second[type.unit] != 0;
-}
-
-/* Beside a timestamp that was cast to a finer unit, DataFusion cuts the literal instead, and loses
- * its fraction. It does not look for the cast inside a choice. */
-static Node hide_cast(Lowering *lowering, Node value) {
-    return lower_if(lowering, test(lowering, FUNCTION_IS_NULL, NODES(value)),
-                    lower_null(lowering, value.type), value);
 }
 
 static Node lower_comparison(Lowering *lowering, const Expr *call) {
@@ -171,11 +165,10 @@ static Node lower_comparison(Lowering *lowering, const Expr *call) {
     for (size_t i = 0; i < 2; i++) {
         const Expr *side = call->arguments[i];
         sides[i] = (type_is_number(&common) ? lower_widened : lower_as)(lowering, side, common);
-        if (side->kind == EXPR_CALL && side->type.kind == TYPE_INT)
-            sides[i] = lower_shielded(lowering, sides[i]);
         const Expr *other = call->arguments[1 - i];
-        if (expr_is_value(other) && has_fraction(other->literal, 0, other->type))
-            sides[i] = hide_cast(lowering, sides[i]);
+        if ((side->kind == EXPR_CALL && side->type.kind == TYPE_INT) ||
+            (expr_is_value(other) && has_fraction(other->literal, 0, other->type)))
+            sides[i] = lower_shielded(lowering, sides[i]);
     }
     return lower_mapped(lowering, call->function, sides, 2, AS_BOOLEAN);
 }
@@ -201,7 +194,7 @@ static Node lower_membership(Lowering *lowering, const Expr *call) {
     const Vector *list = call->arguments[1]->literal;
     size_t first = list->starts[0] - list->base;
     size_t count = list->ends[0] - list->starts[0];
-    Node *nodes = new_nodes(lowering, count);
+    Node *nodes = lower_new_nodes(lowering, count);
     if (!nodes) return (Node){0};
     if (value->type.kind == TYPE_FLOAT)
         return floats_in(lowering, value, list->children, first, count, nodes);
@@ -211,7 +204,8 @@ static Node lower_membership(Lowering *lowering, const Expr *call) {
         any_fraction |= has_fraction(list->children, first + i, value->type);
     }
     Node sought = lower_expr(lowering, value);
-    return lower_in(lowering, any_fraction ? hide_cast(lowering, sought) : sought, nodes, count);
+    return lower_in(lowering, any_fraction ? lower_shielded(lowering, sought) : sought, nodes,
+                    count);
 }
 
 /* ---- Logic and choices. A run of one function becomes one flat call. ---- */
@@ -224,7 +218,7 @@ static Node lower_connective(Lowering *lowering, const Expr *call) {
     size_t count = 1;
     for (const Expr *link = call; continues(link, call); link = link->arguments[0])
         count++;
-    Node *terms = new_nodes(lowering, count);
+    Node *terms = lower_new_nodes(lowering, count);
     if (!terms) return (Node){0};
     const Expr *link = call;
     for (size_t i = count - 1; i > 0; i--, link = link->arguments[0])
@@ -249,7 +243,7 @@ Node lower_predicate(Lowering *lowering, const Expr *predicate) {
     size_t count = 1;
     for (const Expr *link = predicate; continues(link, predicate); link = link->arguments[0])
         count++;
-    Node *parts = new_nodes(lowering, 2 * count + 1);
+    Node *parts = lower_new_nodes(lowering, 2 * count + 1);
     if (!parts) return (Node){0};
     Node no = lower_integer(lowering, int256_of(0), AS_INT32);
     size_t safe = 0;
@@ -278,7 +272,7 @@ static Node lower_choice(Lowering *lowering, const Expr *call) {
     size_t count = 1;
     for (const Expr *link = call; continues(link, call); link = last_argument(link))
         count += link->argument_count - 1;
-    Node *parts = new_nodes(lowering, count);
+    Node *parts = lower_new_nodes(lowering, count);
     if (!parts) return (Node){0};
     /* DataFusion turns a choice of booleans into AND and OR, which spare no row from failing. */
     bool as_numbers = call->type.kind == TYPE_BOOLEAN && may_fail(lowering, call);
@@ -299,7 +293,7 @@ static Node lower_choice(Lowering *lowering, const Expr *call) {
 /* ---- Lists ---- */
 
 static Node lower_list_value(Lowering *lowering, const Expr *call) {
-    Node *elements = new_nodes(lowering, call->argument_count);
+    Node *elements = lower_new_nodes(lowering, call->argument_count);
     if (!elements) return (Node){0};
     for (size_t i = 0; i < call->argument_count; i++)
         elements[i] = lower_as(lowering, call->arguments[i], call->type.fields[0].type);

@@ -31,6 +31,9 @@ static inline bool expr_is_value(const Expr *expr) {
 /* A row of the registry, by name. */
 const Function *function_named(const char *name);
 
+/* Room for nodes, or NULL once anything has failed. */
+Node *lower_new_nodes(Lowering *lowering, size_t count);
+
 /* lower_expr, but a null has `type`, and anything else is given it by the consumer's cast. */
 Node lower_as(Lowering *lowering, const Expr *expr, Type type);
 
@@ -61,9 +64,25 @@ Type decimal_holding(const Expr *expr);
 /* An exact number as the decimal or integer `type`, which holds it. */
 Node lower_widened(Lowering *lowering, const Expr *expr, Type type);
 
+/* An arithmetic function of the registry, which is asked to fail on overflow. */
+Node lower_operation(Lowering *lowering, const Function *function, const Node *arguments,
+                     size_t count, Type type);
+
+/* Whether either decimal lies outside `type`: int64, uint64, or a decimal of their scale. */
+Node lower_is_outside(Lowering *lowering, Node lowest, Node highest, Type type);
+
+/* Fails with an overflow where `overflows` is true, and is a null decimal elsewhere. */
+Node lower_overflow(Lowering *lowering, Node overflows);
+
 Node lower_arithmetic(Lowering *lowering, const Expr *call);
 Node lower_rounding(Lowering *lowering, const Expr *call);
 Node lower_conversion(Lowering *lowering, const Expr *call);
+
+/* ---- lower_sum.c ---- */
+
+/* Whether a call ends a long run of + and - on integers, or on decimals. */
+bool is_long_sum(const Expr *call);
+Node lower_long_sum(Lowering *lowering, const Expr *call);
 
 /* ---- lower_text.c and lower_time.c ---- */
 

@@ -137,6 +137,13 @@ def test_a_warning_of_the_reader_names_the_caller(tmp_path):
         ("overflow", "SELECT sum(n) FROM t"),
         ("overflow", "SELECT n + n FROM t"),
         ("cast", "SELECT CAST(n AS TINYINT) FROM t"),
+        ("overflow", "SELECT CAST(n AS DECIMAL(38,0)) * n * 5 FROM t"),
+        ("cast", "SELECT CAST(n * 2.0 AS BIGINT) FROM t"),
+        ("cast", "SELECT CAST(n AS DECIMAL(3,0)) FROM t"),
+        ("cast", "SELECT CAST(n AS DECIMAL(38,30)) FROM t"),
+        ("cast", "SELECT CAST(n * -1.5 AS DECIMAL(18,2)) FROM t"),
+        ("cast", "SELECT CAST(n * 1.5 AS DECIMAL(38,30)) FROM t"),
+        ("cast", "SELECT CAST(n * 1e280 AS DECIMAL(3,0)) FROM t"),
         ("unknown_column", "SELECT m FROM t"),
     ],
 )
@@ -213,3 +220,11 @@ def test_the_extremes_of_lists():
     assert pa.table(frame.collect(backend="datafusion")).to_pydict() == expected
     read_back = totum.from_substrait(frame.to_substrait(), {"t": table})
     assert pa.table(read_back.collect()).to_pydict() == expected
+
+
+@pytest.mark.parametrize("element", [pa.string(), pa.bool_(), pa.int64()], ids=str)
+@pytest.mark.parametrize("chunks", [[], [[]], [[None], [], [[None], []]]], ids=str)
+def test_the_extremes_of_lists_in_empty_and_all_null_batches(element, chunks):
+    table = pa.table({"v": pa.chunked_array(chunks, pa.list_(element))})
+    frame = totum.query("SELECT list_min(v) AS a, list_max(v) AS b FROM t", {"t": table})
+    assert on_datafusion(frame).to_pylist() == [{"a": None, "b": None}] * len(table)

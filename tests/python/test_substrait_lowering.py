@@ -8,6 +8,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pytest
 
+import substrait_spec
 import totum
 
 pytest.importorskip("datafusion")
@@ -171,3 +172,70 @@ def test_the_deepest_plan_still_parses():
     else:
         pytest.fail("no limit was met")
     assert cells(frame.collect(backend="datafusion")) == [{"v": "1"}, {"v": "2"}]
+
+
+def long_sum(rows, kind):
+    """Every third term is subtracted, from a column that holds its negative."""
+    signs = [-1 if i % 3 == 2 else 1 for i in range(len(rows[0]))]
+    columns = {
+        f"c{i}": pa.array([row[i] and sign * row[i] for row in rows], kind)
+        for i, sign in enumerate(signs)
+    }
+    steps = "".join(f" {'+-'[sign < 0]} c{i}" for i, sign in enumerate(signs) if i)
+    return f"c0{steps}", pa.table(columns)
+
+
+def outcomes(text, table):
+    """Run directly, on DataFusion and read back: the first column, or the error's code."""
+    frame = totum.query(text, {"t": table})
+    read_back = totum.from_substrait(frame.to_substrait(), {"t": table})
+    for run in (frame.collect, lambda: frame.collect(backend="datafusion"), read_back.collect):
+        try:
+            yield pa.table(run())[0].to_pylist()
+        except totum.Error as error:
+            yield error.code
+
+
+@pytest.mark.parametrize(
+    ("kind", "count"),
+    [(pa.int64(), 15), (pa.int64(), 200), (pa.int32(), 200), (pa.decimal128(18, 2), 200)],
+    ids=str,
+)
+def test_a_long_sum_is_not_nesting(kind, count):
+    rows = [[(-7) ** (i % 11) + i for i in range(count)], [1] * (count - 2) + [None, 1]]
+    terms, table = long_sum(rows, kind)
+    text = f"SELECT {terms} FROM t"
+    assert list(outcomes(text, table)) == [[sum(rows[0]), None]] * 3
+    assert not list(substrait_spec.faults(totum.query(text, {"t": table}).to_substrait()))
+
+
+@pytest.mark.parametrize(
+    ("kind", "most", "least"),
+    [(pa.int64(), 2**63 - 1, -(2**63)), (pa.decimal128(38, 0), 10**38 - 1, 1 - 10**38)],
+    ids=str,
+)
+@pytest.mark.parametrize("place", [1, 4, 8, 15])
+def test_a_long_sum_overflows_where_a_running_total_does(kind, most, least, place):
+    def run(first, *later):
+        row = [first, *[0] * (place - 1), *later]
+        terms, table = long_sum([row + [0] * (18 - len(row))], kind)
+        return list(outcomes(f"SELECT {terms} FROM t", table))
+
+    assert run(most - 1, 1, -2) == [[most - 2]] * 3
+    assert run(least + 1, -1, 2) == [[least + 2]] * 3
+    assert run(most, 1, -2) == run(least, -1, 2) == run(most, 1, None) == ["overflow"] * 3
+    assert run(most, None, 1) == [[None]] * 3
+
+
+def test_a_long_sum_does_not_fail_on_a_row_that_is_excluded():
+    terms, table = long_sum([[2**62] * 20, [1] * 20], pa.int64())
+    chosen = f"SELECT sum(CASE WHEN c0 = 1 THEN {terms} END) FROM t"
+    assert list(outcomes(chosen, table)) == [[20]] * 3
+    assert list(outcomes(f"SELECT c0 FROM t WHERE {terms} > 0 AND c0 = 1", table)) == [[1]] * 3
+
+
+def test_a_sum_that_is_too_long_is_refused():
+    frame = totum.query(f"SELECT v{' + v' * 1024} FROM t", {"t": pa.table({"v": [1]})})
+    with pytest.raises(totum.Error, match="1024 terms at most") as raised:
+        frame.to_substrait()
+    assert raised.value.code == "limit"
