@@ -28,7 +28,7 @@ _CODES = (
     # Integer arithmetic is lowered to decimals and a cast back. Rounding, too, quotes a cast.
     ("overflow", re.compile(r"value of \S+ is out of range Int64|Decimal overflow")),
     ("cast", re.compile("Cannot cast to Decimal|too (large|small) to store")),
-    ("overflow", re.compile("overflow", re.IGNORECASE)),
+    ("overflow", re.compile("overflow|Timestamp out of range", re.IGNORECASE)),
     ("cast", re.compile("cast error|cannot cast|can't cast|parser error", re.IGNORECASE)),
     ("memory", re.compile("resources exhausted", re.IGNORECASE)),
 )

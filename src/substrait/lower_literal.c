@@ -12,6 +12,8 @@ typedef struct Literal {
     union {
         Substrait__Decimal decimal;
         Substrait__Ticks ticks;
+        Substrait__YearsAndMonths months;
+        Substrait__DaysAndSeconds days;
         Substrait__Values values;
         Substrait__ListType list_type;
     };
@@ -170,4 +172,27 @@ Node lower_integer(Lowering *lowering, Int256 value, Type type) {
     Literal literal = {0};
     set_integer(lowering, &literal, value, type);
     return finish(lowering, &literal, type);
+}
+
+Node lower_months(Lowering *lowering, int32_t count) {
+    Literal literal = {0};
+    substrait__years_and_months__init(&literal.months);
+    literal.months.has_years = literal.months.has_months = true;
+    literal.months.years = count / 12;
+    literal.months.months = count % 12;
+    begin(&literal, SUBSTRAIT__LITERAL__KIND_INTERVAL_YEAR_TO_MONTH)->interval_year_to_month =
+        &literal.months;
+    return finish(lowering, &literal, type_of(TYPE_DURATION, 8));
+}
+
+Node lower_seconds(Lowering *lowering, int64_t count, TimeUnit unit) {
+    Literal literal = {0};
+    substrait__days_and_seconds__init(&literal.days);
+    literal.days.has_days = literal.days.has_seconds = literal.days.has_precision = true;
+    literal.days.days = (int32_t)(count / DAY_SECONDS);
+    literal.days.seconds = (int32_t)(count % DAY_SECONDS);
+    literal.days.precision = 3 * (int)unit;
+    begin(&literal, SUBSTRAIT__LITERAL__KIND_INTERVAL_DAY_TO_SECOND)->interval_day_to_second =
+        &literal.days;
+    return finish(lowering, &literal, type_of(TYPE_DURATION, 8));
 }

@@ -360,6 +360,7 @@ static const Rewrite REWRITES[] = {
     {"minute", lower_date_part},
     {"second", lower_date_part},
     {"date_trunc", lower_date_trunc},
+    {"date_diff", lower_date_diff},
     {"add_interval", lower_add_interval},
 };
 

@@ -33,12 +33,14 @@ static Node with_unit(Lowering *lowering, const Function *function, const char *
     return lower_call(lowering, callee, arguments, 2, result);
 }
 
-Node lower_date_part(Lowering *lowering, const Expr *call) {
-    const Function *function = call->function;
+static Node part_of(Lowering *lowering, const Function *function, const Expr *moment) {
     const char *unit = function->variant == PART_WEEKDAY ? "dow" : function->name;
-    Node value = lower_expr(lowering, call->arguments[0]);
-    return lower_cast(lowering, with_unit(lowering, function, unit, value, AS_INT32), AS_INT64,
-                      false);
+    Node part = with_unit(lowering, function, unit, lower_expr(lowering, moment), AS_INT32);
+    return lower_cast(lowering, part, AS_INT64, false);
+}
+
+Node lower_date_part(Lowering *lowering, const Expr *call) {
+    return part_of(lowering, call->function, call->arguments[0]);
 }
 
 /* NULL for a null. */
@@ -72,10 +74,73 @@ Node lower_date_arithmetic(Lowering *lowering, const Expr *call) {
                       call->type);
 }
 
+/* Of int64 values that are too small to wrap. */
+static Node reckon(Lowering *lowering, FunctionId id, Node a, Node b) {
+    return lower_operation(lowering, &FUNCTIONS[id], NODES(a, b), AS_INT64);
+}
+
+static Node count_of(Lowering *lowering, int64_t count) {
+    return lower_integer(lowering, int256_of(count), AS_INT64);
+}
+
+static Node parts_between(Lowering *lowering, const char *part, const Expr *start,
+                          const Expr *end) {
+    Node first = part_of(lowering, function_named(part), start);
+    return reckon(lowering, FUNCTION_SUBTRACT, part_of(lowering, function_named(part), end), first);
+}
+
+Node lower_date_diff(Lowering *lowering, const Expr *call) {
+    const Period *period = period_of(call->arguments[0]);
+    const Expr *start = call->arguments[1];
+    const Expr *end = call->arguments[2];
+    if (!period || period->months > 12 || period_is_within_day(period))
+        return lower_own(lowering, call);
+    if (period->months) {
+        Node years = parts_between(lowering, "year", start, end);
+        if (period->months == 12) return years;
+        Node whole =
+            reckon(lowering, FUNCTION_MULTIPLY, years, count_of(lowering, 12 / period->months));
+        return reckon(lowering, FUNCTION_ADD, whole,
+                      parts_between(lowering, period->names[0], start, end));
+    }
+    Type date = type_of(TYPE_DATE, 4);
+    Node first = lower_as(lowering, start, date);
+    Callee subtract = {.extension = OWN_EXTENSION, .name = "subtract"};
+    Node days =
+        lower_call(lowering, subtract, NODES(lower_as(lowering, end, date), first), AS_INT64);
+    if (period->nanoseconds == DAY_NANOSECONDS) return days;
+    return reckon(lowering, FUNCTION_DIVIDE, days, count_of(lowering, 7));
+}
+
+/* The standard adds a constant interval to a timestamp, but months to one with a zone only by an
+ * argument that DataFusion does not take. */
+static Node add_constant_interval(Lowering *lowering, const Expr *call, const Period *period) {
+    enum { MOST_MONTHS = 120000, MOST_DAYS = 3650000 }; /* in one of the standard's intervals */
+    Type moment = call->type;
+    if (moment.kind == TYPE_DATE) moment = (Type){.kind = TYPE_TIMESTAMP, .width = 8};
+    int64_t seconds = period->nanoseconds / SECOND_NANOSECONDS;
+    if (moment.kind != TYPE_TIMESTAMP || (period->months ? moment.zone != NULL : !seconds))
+        return lower_own(lowering, call);
+    int64_t most = period->months ? MOST_MONTHS / period->months
+                                  : MOST_DAYS * (DAY_NANOSECONDS / SECOND_NANOSECONDS) / seconds;
+    if (most > INT32_MAX) most = INT32_MAX;
+    int32_t count;
+    if (!literal_within(call->arguments[1], (int32_t)-most, (int32_t)most, &count))
+        return lower_own(lowering, call);
+    Node interval = period->months ? lower_months(lowering, (int32_t)(count * period->months))
+                                   : lower_seconds(lowering, count * seconds, moment.unit);
+    const char *signature = period->months ? "pts_iyear" : moment.zone ? "ptstz_iday" : "pts_iday";
+    Node moved =
+        lower_call(lowering, (Callee){"functions_datetime", "add", signature, {0}},
+                   NODES(lower_as(lowering, call->arguments[0], moment), interval), moment);
+    return lower_shielded(lowering, lower_cast(lowering, moved, call->type, false));
+}
+
 Node lower_add_interval(Lowering *lowering, const Expr *call) {
     const Period *period = period_of(call->arguments[2]);
-    if (!period || period->nanoseconds != DAY_NANOSECONDS || call->type.kind != TYPE_DATE)
-        return lower_own(lowering, call);
+    if (!period) return lower_own(lowering, call);
+    if (period->nanoseconds != DAY_NANOSECONDS || call->type.kind != TYPE_DATE)
+        return add_constant_interval(lowering, call, period);
     return count_days(lowering, &FUNCTIONS[FUNCTION_ADD], call->arguments[0], call->arguments[1],
                       call->type);
 }

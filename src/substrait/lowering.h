@@ -50,6 +50,9 @@ Node lower_text(Lowering *lowering, Text value);
 Node lower_float(Lowering *lowering, double value, Type type);
 /* Of an integer, decimal (unscaled) or temporal type. */
 Node lower_integer(Lowering *lowering, Int256 value, Type type);
+/* Intervals. Totum has no such type, so a call that takes one must give its signature. */
+Node lower_months(Lowering *lowering, int32_t count);
+Node lower_seconds(Lowering *lowering, int64_t count, TimeUnit unit);
 
 /* The consumer's own cast, which fails or with `or_null` gives null. Gives `value` itself where it
  * has that type already. */

@@ -97,6 +97,7 @@ bool lower_check_zones(Lowering *lowering, const Expr *call);
 
 Node lower_date_part(Lowering *lowering, const Expr *call);
 Node lower_date_trunc(Lowering *lowering, const Expr *call);
+Node lower_date_diff(Lowering *lowering, const Expr *call);
 Node lower_date_arithmetic(Lowering *lowering, const Expr *call);
 Node lower_add_interval(Lowering *lowering, const Expr *call);
 Node lower_time_cast(Lowering *lowering, const Expr *call);

@@ -1,6 +1,7 @@
 """Lowered relations and aggregates mean the same on DataFusion, and when read back."""
 
 import datetime
+import itertools
 import math
 import struct
 from decimal import Decimal
@@ -239,3 +240,51 @@ def test_a_sum_that_is_too_long_is_refused():
     with pytest.raises(totum.Error, match="1024 terms at most") as raised:
         frame.to_substrait()
     assert raised.value.code == "limit"
+
+
+MOMENTS = [
+    "2024-01-31 23:59:59",
+    "2024-02-29",
+    "1969-12-31 23:59:59",
+    "1900-03-31 12:00",
+    "2023-12-31",
+]
+CLOCKS = [
+    pa.date32(),
+    pa.date64(),
+    pa.timestamp("s"),
+    pa.timestamp("ns"),
+    pa.timestamp("us", "UTC"),
+]
+
+
+def pairs_of_moments(kind):
+    moments = [datetime.datetime.fromisoformat(text) for text in MOMENTS]
+    values = [m.date() if pa.types.is_date(kind) else m for m in moments] + [None]
+    starts, ends = zip(*itertools.product(values, values), strict=True)
+    return pa.table({"a": pa.array(starts, kind), "b": pa.array(ends, kind)})
+
+
+@pytest.mark.parametrize("kind", CLOCKS, ids=str)
+def test_date_diff_from_days_to_years(kind):
+    calls = [f"date_diff('{unit}', a, b)" for unit in ("day", "week", "month", "quarter", "year")]
+    calls += ["date_diff('day', DATE '1970-01-01', b)", "date_diff('month', a, b) > 1"]
+    agree(f"SELECT {', '.join(calls)} FROM t", pairs_of_moments(kind))
+
+
+@pytest.mark.parametrize("kind", CLOCKS, ids=str)
+def test_constant_intervals(kind):
+    intervals = ["0 DAY", "2 DAY", "3 WEEK", "49 HOUR", "1 MINUTE", "86401 SECOND"]
+    if not getattr(kind, "tz", None):
+        intervals += ["0 MONTH", "1 MONTH", "13 MONTH", "1 QUARTER", "1 YEAR", "100 YEAR"]
+    items = [f"a {sign} INTERVAL {interval}" for interval in intervals for sign in "+-"]
+    text = f"SELECT {', '.join(items)}, a + INTERVAL 1 WEEK = DATE '2024-03-07' FROM t"
+    table = pairs_of_moments(kind)
+    agree(text, table)
+    assert not list(substrait_spec.faults(totum.query(text, {"t": table}).to_substrait()))
+
+
+def test_an_interval_that_leaves_the_range_is_an_overflow():
+    table = pairs_of_moments(pa.timestamp("ns"))
+    for interval in ("300 YEAR", "100000 DAY"):
+        assert list(outcomes(f"SELECT a + INTERVAL {interval} FROM t", table)) == ["overflow"] * 3

@@ -86,6 +86,9 @@ static void a_plan_is_whole_or_out_of_memory(void **state) {
                          "FROM orders GROUP BY 1 ORDER BY 2 LIMIT 2 OFFSET 1");
     fail_each_allocation("SELECT f, min(f), max(f), sum(DISTINCT f) FILTER (WHERE b), count(l) "
                          "FROM (VALUES (1e0, true, [1]), (NULL, false, [])) t(f, b, l) GROUP BY f");
+    fail_each_allocation("SELECT n + n - 1 + n + n + n - n + n + n, d + INTERVAL 1 MONTH, "
+                         "date_diff('month', d, d - INTERVAL 1 HOUR), date_diff('week', d, d) "
+                         "FROM (VALUES (1, DATE '2024-01-31')) t(n, d)");
 }
 
 int main(void) {
