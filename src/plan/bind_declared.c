@@ -1,4 +1,5 @@
 /* Holding a table to the columns that a stored plan declares for it. */
+#include "function/typing.h"
 #include "plan/binder.h"
 #include "plan/steps.h"
 
@@ -31,6 +32,17 @@ bool type_fits_declared(const Type *found, const Type *declared) {
     }
 }
 
+/* A timestamp that is declared in "UTC" is an instant, from any zone. One that is declared with an
+ * offset is to be read by that clock. */
+static bool clock_fits(const Type *found, const Type *declared) {
+    if (!type_has_zone(found) || !type_has_zone(declared) || !strcmp(declared->zone, "UTC"))
+        return true;
+    int32_t found_offset;
+    int32_t declared_offset;
+    return type_zone_offset(found, &found_offset) && type_zone_offset(declared, &declared_offset) &&
+           found_offset == declared_offset;
+}
+
 /* Leaves `expr` NULL after a fault. */
 static Status bind_column(Scope *scope, const Field *field, const Expr **expr) {
     Binder *binder = scope->binder;
@@ -48,10 +60,20 @@ static Status bind_column(Scope *scope, const Field *field, const Expr **expr) {
         *expr = NULL;
         return TOTUM_OK;
     }
+    if (!clock_fits(found, &field->type)) {
+        binder_fault(binder, TOTUM_UNSUPPORTED, NO_SPAN,
+                     "give the table with that column in UTC, or write the query in Totum's SQL",
+                     "the plan uses local time but names no zone, and column \"%s\" is %s",
+                     field->name, type_name(found).text);
+        *expr = NULL;
+        return TOTUM_OK;
+    }
+    Type type = field->type;
+    if (type_has_zone(&type)) type.zone = "UTC";
     /* What cannot be computed with is only counted or handed on. */
     if (field->type.kind == TYPE_OPAQUE || found->kind == TYPE_STRUCT) return TOTUM_OK;
     Status status =
-        expr_cast(&scope->rows, value.row, &field->type, false, NO_SPAN, expr, &binder->attempt);
+        expr_cast(&scope->rows, value.row, &type, false, NO_SPAN, expr, &binder->attempt);
     if (status != TOTUM_OK) *expr = NULL;
     return binder_note(binder, status);
 }

@@ -20,6 +20,7 @@ typedef struct ReadOption {
     size_t preference_count;
 } ReadOption;
 
+/* All that it points to lives as long as the draft. */
 typedef struct ReadCall {
     const char *name;      /* before the colon */
     const char *signature; /* after it; "" for none */
@@ -35,16 +36,13 @@ typedef struct ReadCall {
 
 /* An argument that is a TERM_INTERVAL has the type TYPE_OPAQUE, and may stand only on the right of
  * a TERM_CHAIN's plus or minus. A function or an option that is not understood is `unsupported`. */
-Status read_call(Reading *reading, const ReadCall *call, const Term **out, Error *error);
+Status read_call(Reading *reading, const ReadCall *call, const Term **out);
 
 /* A failure gives null if `gives_null`, and else is an error. */
 Status read_cast(Reading *reading, const ReadArgument *value, const Type *type, bool gives_null,
-                 const Term **out, Error *error);
+                 const Term **out);
 
 /* ---- What the reader offers (read_term.c) ---- */
-
-/* Lives as long as the draft, as does all that a ReadCall points to. */
-Arena *reading_arena(Reading *reading);
 
 /* Copies the term, its array of operands and its type, and marks it as built, so that it may be
  * shared. Gives NULL if memory fails or an operand is NULL, so that calls may be nested. */

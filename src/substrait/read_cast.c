@@ -63,8 +63,7 @@ static const Term *truncated(Reading *reading, const Term *number) {
 }
 
 Status read_cast(Reading *reading, const ReadArgument *value, const Type *type, bool gives_null,
-                 const Term **out, Error *error) {
-    (void)error;
+                 const Term **out) {
     const Term *term = value->term;
     bool is_decimal = value->type.kind == TYPE_DECIMAL;
     if (is_decimal && is_int64(type) && !gives_null) {
@@ -72,7 +71,7 @@ Status read_cast(Reading *reading, const ReadArgument *value, const Type *type, 
         if (*out) return TOTUM_OK;
     }
     bool has_fraction = value->type.kind == TYPE_FLOAT || (is_decimal && value->type.scale > 0);
-    if (reading->casts_truncate && has_fraction && type_is_integer(type))
+    if (reading->producer == PRODUCER_DATAFUSION && has_fraction && type_is_integer(type))
         term = truncated(reading, term);
     *out = reading_term(reading, (Term){.kind = gives_null ? TERM_TRY_CAST : TERM_CAST,
                                         .operands = &term,

@@ -1,8 +1,25 @@
 /* Substrait's expressions, as terms over the relation so far. */
+#include "function/typing.h"
 #include "substrait/reading.h"
 
 static const Term **new_terms(Reading *reading, size_t count) {
     return (const Term **)arena_allocate(reading->arena, count * sizeof(Term *));
+}
+
+/* The sorts of value that meet in one expression. */
+typedef struct Meeting {
+    bool has_zoned;
+    bool has_other;
+} Meeting;
+
+/* A timestamp with a zone needs its local clock wherever it meets another sort of value: a unit, an
+ * interval, a date, or text to be read as a time. */
+static void note_clock(Reading *reading, Meeting *meeting, const Type *type) {
+    if (type_has_zone(type))
+        meeting->has_zoned = true;
+    else if (type->kind != TYPE_NULL && type->kind != TYPE_BOOLEAN)
+        meeting->has_other = true;
+    reading->reads_clock |= meeting->has_zoned && meeting->has_other;
 }
 
 static Status read_reference(Reading *reading, const Substrait__FieldReference *wire,
@@ -27,6 +44,15 @@ static Status read_value(Reading *reading, Bytes bytes, ReadArgument *argument) 
     *argument = (ReadArgument){0};
     TRY(read_expression(reading, bytes, &argument->term));
     return reading_type(reading, argument->term, &argument->type);
+}
+
+/* One of several expressions that meet. */
+static Status read_among(Reading *reading, Bytes bytes, Meeting *meeting, const Term **term) {
+    ReadArgument value;
+    TRY(read_value(reading, bytes, &value));
+    note_clock(reading, meeting, &value.type);
+    *term = value.term;
+    return TOTUM_OK;
 }
 
 static Status read_argument(Reading *reading, const Substrait__FunctionArgument *wire,
@@ -88,11 +114,21 @@ Status check_output_type(Reading *reading, const ReadCall *call, const Type *typ
                      type_name(output).text, type_name(type).text);
 }
 
+bool drops_places(const Type *found, const Type *declared) {
+    enum { KEPT_PLACES = 6 };
+    if (found->kind != TYPE_DECIMAL || declared->kind != TYPE_DECIMAL) return false;
+    return declared->scale < found->scale &&
+           (declared->precision < NARROW_DIGITS || declared->scale < KEPT_PLACES);
+}
+
 static Status read_function(Reading *reading, const Substrait__ScalarFunction *wire,
                             const Term **term) {
     ReadCall call;
     TRY(read_wire_call(reading, WIRE_CALL(wire), &call));
-    TRY(read_call(reading, &call, term, reading->error));
+    Meeting meeting = {0};
+    for (size_t i = 0; i < call.argument_count; i++)
+        note_clock(reading, &meeting, &call.arguments[i].type);
+    TRY(read_call(reading, &call, term));
     Type type;
     TRY(reading_type(reading, *term, &type));
     return check_output_type(reading, &call, &type);
@@ -107,8 +143,11 @@ static Status read_conversion(Reading *reading, const Substrait__Cast *wire, con
     if (!type) return TOTUM_MEMORY;
     TRY(read_value(reading, wire->input, &value));
     TRY(read_target(reading, wire->type, type));
+    Meeting meeting = {0};
+    note_clock(reading, &meeting, &value.type);
+    note_clock(reading, &meeting, type);
     bool gives_null = wire->failure_behavior == SUBSTRAIT__FAILURE_BEHAVIOR__RETURN_NULL;
-    return read_cast(reading, &value, type, gives_null, term, reading->error);
+    return read_cast(reading, &value, type, gives_null, term);
 }
 
 /* A CASE: on conditions, or on the values that `match` may equal. */
@@ -126,14 +165,16 @@ static Status read_branches(Reading *reading, Branches branches, const Term **te
     if (!parts) return TOTUM_MEMORY;
     Term choice = {
         .kind = branches.match ? TERM_SIMPLE_CASE : TERM_FORM, .text = "case", .operands = parts};
-    if (branches.match) TRY(read_expression(reading, *branches.match, parts++));
+    Meeting tests = {0};
+    Meeting results = {0};
+    if (branches.match) TRY(read_among(reading, *branches.match, &tests, parts++));
     for (size_t i = 0; i < branches.count; i++) {
         const Substrait__IfClause *clause = branches.clauses[i];
-        TRY((branches.on_literals ? read_packed_literal
-                                  : read_expression)(reading, clause->condition, parts++));
-        TRY(read_expression(reading, clause->then, parts++));
+        TRY(branches.on_literals ? read_packed_literal(reading, clause->condition, parts++)
+                                 : read_among(reading, clause->condition, &tests, parts++));
+        TRY(read_among(reading, clause->then, &results, parts++));
     }
-    if (branches.otherwise.len) TRY(read_expression(reading, branches.otherwise, parts++));
+    if (branches.otherwise.len) TRY(read_among(reading, branches.otherwise, &results, parts++));
     choice.operand_count = (size_t)(parts - choice.operands);
     *term = reading_term(reading, choice);
     return TOTUM_OK;
@@ -159,9 +200,10 @@ static Status read_membership(Reading *reading, const Substrait__SingularOrList 
                               const Term **term) {
     const Term **parts = new_terms(reading, wire->n_options + 1);
     if (!parts) return TOTUM_MEMORY;
-    TRY(read_expression(reading, wire->value, &parts[0]));
+    Meeting meeting = {0};
+    TRY(read_among(reading, wire->value, &meeting, &parts[0]));
     for (size_t i = 0; i < wire->n_options; i++)
-        TRY(read_expression(reading, wire->options[i], &parts[i + 1]));
+        TRY(read_among(reading, wire->options[i], &meeting, &parts[i + 1]));
     *term = wire->n_options ? reading_apply(reading, "in", parts, wire->n_options + 1)
                             : reading_literal(reading, TOTUM_LITERAL_BOOLEAN, "false");
     return TOTUM_OK;

@@ -107,47 +107,27 @@ static const Term *saturate(Reading *reading, const Term *total) {
                         type_of(TYPE_INT, 8));
 }
 
-/* An average with `scale` places, cut towards zero. Division is in float64, which gives 15 digits
- * at a time: so the total is first made a multiple of the count, and what each quotient misses is
- * divided again. */
-static const Term *truncated_average(Reading *reading, const Measure *measure, int scale) {
-    Type wide = type_decimal(MOST_DIGITS, scale);
-    const Term *count = aggregate(reading, measure, "count", OVERFLOW_NULL);
-    const Term *total = aggregate(reading, measure, "sum", OVERFLOW_WIDEN);
-    const Term *unit =
-        number(reading, scale ? arena_printf(reading->arena, "0.%0*d", scale, 1) : "1");
-    const Term *step = apply(reading, "multiply", count, reading_cast(reading, unit, wide));
-    total = apply(reading, "subtract", total, apply(reading, "modulo", total, step));
-    const Term *mean = reading_cast(reading, apply(reading, "divide", total, count), wide);
-    for (int digits = 15; digits < measure->call.output_type->precision || digits < 20;
-         digits += 15) {
-        const Term *rest =
-            apply(reading, "subtract", total, apply(reading, "multiply", mean, count));
-        mean = apply(reading, "add", mean,
-                     reading_cast(reading, apply(reading, "divide", rest, count), wide));
-    }
-    return mean;
-}
-
-static bool is_exact(const Type *type) {
-    return type_is_integer(type) || (type->kind == TYPE_DECIMAL && type->scale >= 0);
-}
-
 static const Term *make_term(Reading *reading, const Measure *measure) {
     const Type *output = measure->call.output_type;
-    if (calls(measure, "avg") && output && is_exact(output) && is_exact(&measure->input))
-        return truncated_average(reading, measure, output->scale);
+    if (calls(measure, "avg") && output && is_exact_number(output) &&
+        is_exact_number(&measure->input))
+        return truncated_quotient(reading, aggregate(reading, measure, "sum", OVERFLOW_WIDEN),
+                                  aggregate(reading, measure, "count", OVERFLOW_NULL), output);
     const Term *term = aggregate(reading, measure, measure->function, measure->overflow);
     if (measure->saturates) term = saturate(reading, term);
     if (strcmp(measure->call.name, "sum0") != 0) return term;
-    return apply(reading, "coalesce", term, number(reading, "0"));
+    /* A total that overflows is null too, and must not pass for zero. */
+    const Term *zero = number(reading, "0");
+    const Term *count = aggregate(reading, measure, "count", OVERFLOW_NULL);
+    const Term *parts[] = {apply(reading, "equal", count, zero), zero, term};
+    return reading_apply(reading, "case", parts, COUNT_OF(parts));
 }
 
 static Status give_output_type(Reading *reading, const ReadCall *call, const Term **term) {
     Type type;
     TRY(reading_type(reading, *term, &type));
     const Type *output = call->output_type;
-    if (!output || type_equal(&type, output)) return TOTUM_OK;
+    if (!output || type_equal(&type, output) || drops_places(&type, output)) return TOTUM_OK;
     TRY(check_output_type(reading, call, &type));
     *term = reading_cast(reading, *term, *output);
     return *term ? TOTUM_OK : TOTUM_MEMORY;

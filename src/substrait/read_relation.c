@@ -123,6 +123,20 @@ static Status read_own_keys(Reading *reading, const Substrait__Grouping *groupin
     return TOTUM_OK;
 }
 
+/* DataFusion numbers the outputs as if such a key were there once, unless it had two aliases. */
+static Status check_keys_differ(Reading *reading, const Substrait__AggregateRel *wire) {
+    Map seen = {0};
+    for (size_t i = 0; i < wire->n_grouping_expressions; i++) {
+        Text key = text_of_bytes(wire->grouping_expressions[i]);
+        size_t *first = map_entry(&seen, reading_scratch(reading), key);
+        if (!first) return TOTUM_MEMORY;
+        if (*first != ABSENT)
+            return REFUSE(reading, "a repeated group key is ambiguous in a plan of DataFusion");
+        *first = i;
+    }
+    return TOTUM_OK;
+}
+
 /* The new form: the keys are output in the relation's order, whatever that of the references. */
 static Status read_shared_keys(Reading *reading, const Substrait__AggregateRel *wire,
                                const Substrait__Grouping *grouping, List *terms) {
@@ -147,6 +161,7 @@ static Status read_shared_keys(Reading *reading, const Substrait__AggregateRel *
 
 static Status read_aggregate(Reading *reading, const Substrait__AggregateRel *wire) {
     if (wire->n_groupings > 1) return REFUSE(reading, "grouping sets are not supported");
+    if (reading->producer == PRODUCER_DATAFUSION) TRY(check_keys_differ(reading, wire));
     TRY(read_relation(reading, wire->input));
     const Substrait__Grouping *grouping = wire->n_groupings ? wire->groupings[0] : NULL;
     List terms = {0};
@@ -215,6 +230,10 @@ static Status read_fetch(Reading *reading, const Substrait__FetchRel *wire) {
     TRY(read_relation(reading, wire->input));
     if (wire->offset < 0 || wire->count < -1)
         return MALFORMED(reading, "a fetch has a negative number of rows");
+    if (reading->producer == PRODUCER_IBIS && reading->absent_count_is_zero && wire->offset &&
+        !wire->has_count)
+        return REFUSE(reading, "an offset with no count is ambiguous in a plan of Ibis, which "
+                               "writes limit(0) and limit(None) alike");
     Relation limit = {.kind = RELATION_LIMIT, .limit = NO_LIMIT, .offset = (uint64_t)wire->offset};
     if (wire->has_offset_expr) TRY(read_rows(reading, wire->offset_expr, &limit.offset));
     if (wire->has_count_expr)
@@ -289,6 +308,11 @@ static Status read_root(Reading *reading, const Substrait__RelRoot *root) {
     return reading_advance(reading, rename, schema);
 }
 
+static Producer producer_named(Text name) {
+    if (!text_compare(name, text_of("datafusion"))) return PRODUCER_DATAFUSION;
+    return text_compare(name, text_of("ibis-substrait")) ? PRODUCER_OTHER : PRODUCER_IBIS;
+}
+
 static Status read_plan(Reading *reading, Text bytes) {
     if (bytes.length > LIMIT_PLAN_BYTES)
         return FAIL(reading->error, TOTUM_LIMIT, "the plan is larger than %d MiB",
@@ -300,13 +324,15 @@ static Status read_plan(Reading *reading, Text bytes) {
     if (plan->n_relations > 1)
         return REFUSE(reading, "a plan of several relations is not supported");
     const Substrait__Version *version = plan->version;
-    reading->casts_truncate =
-        version && !text_compare(text_of_bytes(version->producer), text_of("datafusion"));
+    if (version) reading->producer = producer_named(text_of_bytes(version->producer));
     reading->absent_count_is_zero =
         version && !version->major_number && version->minor_number && version->minor_number < 63;
     TRY(read_declarations(reading, plan));
     const Substrait__PlanRel *only = plan->relations[0];
     TRY(only->root ? read_root(reading, only->root) : read_relation(reading, only->rel));
+    /* DataFusion means the clock of a column's own zone, which its plan does not tell. */
+    if (reading->producer == PRODUCER_DATAFUSION && reading->reads_clock)
+        hold_table_to_utc(reading);
     return reading->schema.count ? TOTUM_OK : REFUSE(reading, "a plan needs at least one output");
 }
 

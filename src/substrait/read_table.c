@@ -1,4 +1,5 @@
 /* Where a plan's rows come from: a table that the caller named, or the plan itself. */
+#include "function/typing.h"
 #include "substrait/reading.h"
 
 static Status check_names_differ(Reading *reading, Schema schema) {
@@ -63,8 +64,18 @@ static Status read_named(Reading *reading, const Substrait__NamedTable *wire, Sc
     Relation named = {.kind = RELATION_NAMED,
                       .named = {.name = table->name, .tables = table, .table_count = 1}};
     TRY(reading_advance(reading, named, (Schema){0}));
-    return reading_advance(reading, (Relation){.kind = RELATION_DECLARED, .declared = schema},
-                           schema);
+    Field *fields = arena_copy(reading->arena, schema.fields, schema.count * sizeof *fields);
+    if (!fields) return TOTUM_MEMORY;
+    reading->table_fields = fields;
+    reading->table_width = schema.count;
+    Relation declared = {.kind = RELATION_DECLARED, .declared = {fields, schema.count}};
+    return reading_advance(reading, declared, schema);
+}
+
+void hold_table_to_utc(Reading *reading) {
+    for (size_t i = 0; i < reading->table_width; i++)
+        if (type_has_zone(&reading->table_fields[i].type))
+            reading->table_fields[i].type.zone = "+00:00";
 }
 
 static Status read_cell(Reading *reading, Bytes bytes, bool is_literal, const Field *field,

@@ -1,10 +1,6 @@
 /* Making terms, and typing them over the relation so far. */
 #include "substrait/reading.h"
 
-Arena *reading_arena(Reading *reading) {
-    return reading->arena;
-}
-
 const Term *reading_term(Reading *reading, Term term) {
     for (size_t i = 0; i < term.operand_count; i++)
         if (!term.operands[i]) return NULL;

@@ -121,13 +121,17 @@ static Status declare_files(Reading *reading, uint32_t kind, Substrait__Extensio
     return TOTUM_OK;
 }
 
-/* DataFusion lists no files, and refers to one that is not there. */
-static Status declare_entry(Reading *reading, DeclaredKind kind, const Substrait__Declared *entry) {
+/* DataFusion lists no files, and refers to the one numbered UINT32_MAX. */
+static Status declare_entry(Reading *reading, DeclaredKind kind, const Substrait__Declared *entry,
+                            bool lists_files) {
     if (!entry) return TOTUM_OK;
     const Declared *file = find(reading, DECLARED_URN, entry->extension_urn_reference);
     if (!file) file = find(reading, DECLARED_URI, entry->extension_uri_reference);
     Declared declared = {.signature = "", .extension = file ? file->name : ""};
     TRY(read_name(reading, entry->name, &declared.name));
+    if (!file && lists_files && entry->extension_urn_reference != UINT32_MAX &&
+        entry->extension_uri_reference != UINT32_MAX)
+        return MALFORMED(reading, "it does not list the extension that has %s", declared.name);
     char *colon = strchr(declared.name, ':');
     if (colon) {
         *colon = '\0';
@@ -139,11 +143,13 @@ static Status declare_entry(Reading *reading, DeclaredKind kind, const Substrait
 Status read_declarations(Reading *reading, const Substrait__Plan *plan) {
     TRY(declare_files(reading, DECLARED_URI, plan->extension_uris, plan->n_extension_uris));
     TRY(declare_files(reading, DECLARED_URN, plan->extension_urns, plan->n_extension_urns));
+    bool lists_files = plan->n_extension_uris || plan->n_extension_urns;
     for (size_t i = 0; i < plan->n_extensions; i++) {
         const Substrait__Declaration *entry = plan->extensions[i];
-        TRY(declare_entry(reading, DECLARED_TYPE, entry->extension_type));
-        TRY(declare_entry(reading, DECLARED_VARIATION, entry->extension_type_variation));
-        TRY(declare_entry(reading, DECLARED_FUNCTION, entry->extension_function));
+        TRY(declare_entry(reading, DECLARED_TYPE, entry->extension_type, lists_files));
+        TRY(declare_entry(reading, DECLARED_VARIATION, entry->extension_type_variation,
+                          lists_files));
+        TRY(declare_entry(reading, DECLARED_FUNCTION, entry->extension_function, lists_files));
     }
     return TOTUM_OK;
 }

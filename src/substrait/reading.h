@@ -18,6 +18,9 @@ typedef struct Declared {
     const char *extension;
 } Declared;
 
+/* Those whose plans depart from the standard. */
+typedef enum Producer { PRODUCER_OTHER, PRODUCER_DATAFUSION, PRODUCER_IBIS } Producer;
+
 struct Reading {
     const ReadOptions *options;
     Arena *arena; /* for the draft */
@@ -25,7 +28,10 @@ struct Reading {
     size_t spent; /* bytes, towards the limit on work */
     int depth;
     bool absent_count_is_zero; /* as it was before a fetch could leave its count out */
-    bool casts_truncate;       /* to integers, as DataFusion means them */
+    Producer producer;
+    bool reads_clock;    /* whether a timestamp's zone bears on the answer: see note_clock */
+    Field *table_fields; /* what the named table is held to */
+    size_t table_width;
 
     Map anchors;   /* from a kind and an anchor to a place in `declared` */
     List declared; /* of Declared */
@@ -98,7 +104,7 @@ Type type_of_ticks(TypeKind kind, int32_t digits, bool in_utc);
 Status read_literal(Reading *reading, const Substrait__Literal *literal, const Term **term);
 Status read_packed_literal(Reading *reading, Bytes bytes, const Term **term);
 
-/* ---- Expressions and measures (read_term.c, read_expression.c, read_measure.c) ---- */
+/* ---- Expressions and measures (read_{term,expression,division,measure}.c) ---- */
 
 /* Makes `relation`, whose columns are `schema`, the relation so far. */
 Status reading_advance(Reading *reading, Relation relation, Schema schema);
@@ -130,11 +136,27 @@ Status read_wire_call(Reading *reading, WireCall wire, ReadCall *call);
 /* Refuses a result of another sort than the call declares: its author meant something else. */
 Status check_output_type(Reading *reading, const ReadCall *call, const Type *type);
 
+/* Whether an exact result has places that `declared` lacks, beyond those that the standard gives up
+ * to stay within 38 digits. Ibis declares a product with the scale of one factor. */
+bool drops_places(const Type *found, const Type *declared);
+
+/* Whether truncated_quotient takes and gives this type. */
+static inline bool is_exact_number(const Type *type) {
+    return type_is_integer(type) || (type->kind == TYPE_DECIMAL && type->scale >= 0);
+}
+
+/* The exact quotient, cut towards zero to the places of `type`; null for a zero divisor. */
+const Term *truncated_quotient(Reading *reading, const Term *dividend, const Term *divisor,
+                               const Type *type);
+
 Status read_measure(Reading *reading, const Substrait__Measure *wire, const Term **term);
 
 /* ---- Relations (read_table.c, read_relation.c) ---- */
 
 /* The rows of a ReadRel, before its filter and projection. */
 Status read_table(Reading *reading, const Substrait__ReadRel *read);
+
+/* Makes binding refuse a named table that has a declared column in a zone other than UTC. */
+void hold_table_to_utc(Reading *reading);
 
 #endif

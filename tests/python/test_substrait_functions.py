@@ -1,10 +1,12 @@
 """Functions and casts in Substrait plans: the standard's cases, options, and Totum's rewrites."""
 
 import os
+import random
 import re
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
-from math import inf, nan
+from fractions import Fraction
+from math import inf, nan, trunc
 from pathlib import Path
 
 import pyarrow as pa
@@ -19,6 +21,12 @@ DATA = os.environ.get("TOTUM_PUBLIC_DATA")
 SIGNED = {"i8": pa.int8(), "i16": pa.int16(), "i32": pa.int32(), "i64": pa.int64()}
 UNSIGNED = {"u8": pa.uint8(), "u16": pa.uint16(), "u32": pa.uint32(), "u64": pa.uint64()}
 TYPES = {**SIGNED, **UNSIGNED, "fp32": pa.float32(), "fp64": pa.float64(), "string": pa.string()}
+TIMES = {
+    "date": ({"date": {}}, pa.date32()),
+    "pt": ({"precision_time": {"precision": 6}}, pa.time64("us")),
+    "pts": ({"precision_timestamp": {"precision": 6}}, pa.timestamp("us")),
+    "ptstz": ({"precision_timestamp_tz": {"precision": 6}}, pa.timestamp("us", "+05:00")),
+}
 STANDARD = "extension:io.substrait:"
 
 
@@ -30,19 +38,22 @@ def types_of(name):
         return {"decimal": {"precision": precision, "scale": scale}}, pa.decimal128(
             precision, scale
         )
+    if name in TIMES:
+        return TIMES[name]
     if name in UNSIGNED:
         return {"user_defined": {"type_reference": list(UNSIGNED).index(name) + 1}}, TYPES[name]
     return {name: {}}, TYPES[name]
 
 
-def run(urn, name, columns, result, options, aggregate=False):
-    """One call, over columns that are each a type's name and values."""
+def run(urn, name, columns, result, options, aggregate=False, before=(), after=()):
+    """One call, over columns that are each a type's name and values, between other arguments."""
     names = [f"c{i}" for i in range(len(columns))]
     types = [types_of(kind) for kind, _ in columns]
     fields = [{"direct_reference": {"struct_field": {"field": i}}} for i in range(len(columns))]
+    selections = [{"value": {"selection": {**f, "root_reference": {}}}} for f in fields]
     call = {
         "function_reference": 1,
-        "arguments": [{"value": {"selection": {**f, "root_reference": {}}}} for f in fields],
+        "arguments": [*before, *selections, *after],
         "options": [{"name": key, "preference": value.split()} for key, value in options.items()],
         "output_type": types_of(result)[0],
     }
@@ -118,6 +129,94 @@ def test_integer_division_truncates_exactly():
     expected = [abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1) for a, b in pairs]
     assert arithmetic("divide", "i64", pairs) == expected
     assert arithmetic("modulus", "i64", pairs, division_type="FLOOR") == [a % b for a, b in pairs]
+
+
+def test_decimal_division_is_exact_and_cut_towards_zero():
+    chance = random.Random(9)
+
+    def draw(digits):
+        return chance.choice([1, -1]) * chance.randrange(1, 10**digits)
+
+    for result, scale in (("dec<38,6>", 6), ("dec<38,0>", 0), ("dec<38,30>", 30)):
+        sizes = [(a, b) for a in range(1, 39) for b in range(1, 39) if a - b + scale < 34]
+        pairs = [(draw(a), draw(b) | 1) for a, b in sizes]
+        exact = [trunc(Fraction(a * 10 ** (scale + 1), b)) for a, b in pairs]
+        cases = [(a, b, q) for (a, b), q in zip(pairs, exact, strict=True) if abs(q) < 10**38]
+        columns = [
+            ("dec<38,2>", [Decimal(f"{a}e-2") for a, _, _ in cases]),
+            ("dec<38,3>", [Decimal(f"{b}e-3") for _, b, _ in cases]),
+        ]
+        found = run(STANDARD + "functions_arithmetic_decimal", "divide", columns, result, {})
+        assert found == [Decimal(f"{q}e-{scale}") for _, _, q in cases]
+
+
+def test_a_product_gives_up_places_to_stay_within_38_digits():
+    columns = [("dec<38,4>", [Decimal("1.0001")]), ("dec<38,4>", [Decimal("2.0001")])]
+    found = run(STANDARD + "functions_arithmetic_decimal", "multiply", columns, "dec<38,6>", {})
+    assert found == [Decimal("2.0003")]
+
+
+MOMENTS = [datetime(1969, 12, 25, 23, 59, 59, 5) + n * timedelta(31, 3661) for n in range(14)]
+
+
+def extract(choices, kind, values, zone=None):
+    return run(
+        STANDARD + "functions_datetime",
+        "extract",
+        [(kind, values)],
+        "i64",
+        {},
+        before=[{"enum": choice} for choice in choices.split()],
+        after=[{"value": {"literal": {"string": zone}}}] if zone else [],
+    )
+
+
+@pytest.mark.parametrize(
+    ("choices", "part"),
+    [
+        ("YEAR", lambda m: m.year),
+        ("QUARTER ONE", lambda m: (m.month + 2) // 3),
+        ("QUARTER ZERO", lambda m: (m.month - 1) // 3),
+        ("MONTH ONE", lambda m: m.month),
+        ("MONTH ZERO", lambda m: m.month - 1),
+        ("MONTH", lambda m: m.month),
+        ("DAY ONE", lambda m: m.day),
+        ("DAY ZERO", lambda m: m.day - 1),
+        ("SUNDAY_DAY_OF_WEEK ONE", lambda m: m.isoweekday() % 7 + 1),
+        ("SUNDAY_DAY_OF_WEEK ZERO", lambda m: m.isoweekday() % 7),
+        ("HOUR", lambda m: m.hour),
+        ("MINUTE", lambda m: m.minute),
+        ("SECOND", lambda m: m.second),
+    ],
+)
+def test_extract(choices, part):
+    expected = [*map(part, MOMENTS), None]
+    assert extract(choices, "pts", [*MOMENTS, None]) == expected
+    # The zone that counts is the call's, not the column's.
+    assert extract(choices, "ptstz", [*MOMENTS, None], "UTC") == expected
+    kind, cut = (
+        ("pt", datetime.time) if choices in "HOUR MINUTE SECOND" else ("date", datetime.date)
+    )
+    assert extract(choices, kind, [*map(cut, MOMENTS), None]) == expected
+
+
+@pytest.mark.parametrize(
+    ("choices", "zone", "words"),
+    [
+        ("ISO_YEAR", None, "this component"),
+        ("YEAR ZERO", None, "these arguments"),
+        ("MONTH TWO", None, "these arguments"),
+        ("HOUR", "Asia/Tokyo", "other than UTC"),
+    ],
+)
+def test_what_extract_lacks_is_refused(choices, zone, words):
+    with pytest.raises(totum.Error, match=words):
+        extract(choices, "ptstz", MOMENTS, zone)
+
+
+def test_trim_takes_only_spaces():
+    texts = [("string", [" \u00a0a\t "])]
+    assert run(STANDARD + "functions_string", "trim", texts, "string", {}) == ["\u00a0a\t"]
 
 
 def test_options_are_honoured():
@@ -211,19 +310,67 @@ def test_a_decimal_of_39_digits_fails_on_datafusion():
     assert caught.value.code == "overflow"
 
 
+def on_datafusion(sql, table, optimised=True):
+    """Its frame, and its plan."""
+    session = datafusion.SessionContext()
+    session.from_arrow(table, "t")
+    frame = session.sql(sql)
+    logical = frame.optimized_logical_plan() if optimised else frame.logical_plan()
+    producer = pytest.importorskip("datafusion.substrait").Producer
+    return frame, producer.to_substrait_plan(logical, session).encode()
+
+
 @pytest.mark.parametrize(
     "items",
     [
         "i / 2, i % 4, 1.0 / g, CAST(g AS INT), CAST(d AS BIGINT), i IS DISTINCT FROM 0",
         "substr(s, 0, 3), substr(s, -1), starts_with(s, 'a'), ends_with(s, ''), length(s), trim(s)",
         "extract(month FROM t), t + INTERVAL '1 month', (i > 0) IS NOT TRUE, s ILIKE 'A%'",
+        "g % 0, d / 7, w / 7, -w / 3, d / (d + 1), trim(replace(s, '2', '\u00a0'))",
     ],
 )
 def test_datafusions_plans_keep_its_meaning(items):
-    producer = pytest.importorskip("datafusion.substrait").Producer
-    session = datafusion.SessionContext()
-    session.from_arrow(EDGES, "t")
     named = ", ".join(f"{item} AS c{n}" for n, item in enumerate(re.split(r", (?![^(]*\))", items)))
-    frame = session.sql(f"SELECT {named} FROM t")
-    plan = producer.to_substrait_plan(frame.optimized_logical_plan(), session).encode()
+    frame, plan = on_datafusion(f"SELECT {named} FROM t", EDGES)
     assert cells(totum.from_substrait(plan, {"t": EDGES}).collect()) == cells(frame)
+
+
+@pytest.mark.parametrize("item", ["5 / i", "5 % i", "1 / d", "5 % d"])
+def test_a_zero_divisor_fails_as_on_datafusion(item):
+    frame, plan = on_datafusion(f"SELECT {item} FROM t", EDGES)
+    with pytest.raises(Exception, match="Divide by zero"):
+        frame.collect()
+    with pytest.raises(totum.Error, match="division by zero"):
+        totum.from_substrait(plan, {"t": EDGES}).collect()
+
+
+def zoned(zone):
+    return pa.table({"z": pa.array(MOMENTS, pa.timestamp("us", zone))})
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        "extract(hour FROM z)",
+        "z::DATE",
+        "date_trunc('day', z)",
+        "z + INTERVAL '1 month'",
+        "z > '1969-12-26 03:00:00'",
+        "z IN ('1969-12-25 23:59:59.000005', '2000-01-01')",
+        "CASE z WHEN '1969-12-25 23:59:59.000005' THEN 1 END",
+    ],
+)
+def test_datafusions_local_time_is_never_taken_for_utc(item):
+    sql = f"SELECT {item} FROM t"
+    frame, plan = on_datafusion(sql, zoned("UTC"), optimised=False)
+    assert cells(totum.from_substrait(plan, {"t": zoned("UTC")}).collect()) == cells(frame)
+    for zone in ("+05:00", "America/New_York"):
+        _, plan = on_datafusion(sql, zoned(zone), optimised=False)
+        with pytest.raises(totum.Error, match="local time but names no zone"):
+            totum.from_substrait(plan, {"t": zoned(zone)}).collect()
+
+
+def test_datafusions_instants_need_no_zone():
+    table = zoned("+05:00")
+    frame, plan = on_datafusion("SELECT min(z) FROM t WHERE z > '1969-12-26 03:00:00'", table)
+    assert totum.from_substrait(plan, {"t": table}).collect().to_pylist() == frame.to_pylist()

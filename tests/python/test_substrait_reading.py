@@ -154,6 +154,14 @@ def test_a_result_of_another_sort_than_declared_is_refused():
     assert refusal(plan).startswith("argument_type: the plan says that add gives date")
 
 
+def test_a_repeated_key_of_datafusion_is_not_misread():
+    sql = "SELECT k, count(*) FROM t GROUP BY k, k"
+    assert refusal(datafusion_plan(sql, T, False)[0]).startswith(
+        "unsupported: a repeated group key"
+    )
+    assert_as_duckdb(datafusion_plan(sql, T, True)[0], sql, T)
+
+
 # ---- Ibis's plans ----
 
 IBIS = {
@@ -162,6 +170,8 @@ IBIS = {
     "whole": "SELECT sum(m), max(v), count(*) FROM t WHERE d >= '2024-01-02' AND k IN ('a', 'b')",
     "top": "SELECT k, x * 2 AS twice, v > 2 FROM t ORDER BY twice DESC LIMIT 2 OFFSET 1",
     "none": "SELECT k FROM t LIMIT 0",
+    "squares": "SELECT m * m FROM t",
+    "squares_total": "SELECT sum(m * m) FROM t",
 }
 
 
@@ -172,6 +182,13 @@ def ibis_plan(name):
 @pytest.mark.parametrize("name", IBIS)
 def test_plans_of_ibis(name):
     assert_as_duckdb(ibis_plan(name), IBIS[name], T)
+
+
+@pytest.mark.parametrize(("name", "words"), [("rest", "limit(None)"), ("part", "counts from 0")])
+def test_what_ibis_writes_wrongly_is_refused(name, words):
+    message = refusal(ibis_plan(name))
+    assert message.startswith("unsupported")
+    assert words in message
 
 
 # ---- Plans by hand, in protobuf's text form ----
@@ -231,6 +248,38 @@ def test_keys_come_in_the_order_of_the_relation():
     assert rows(binary(relation, "v k n"), T.slice(0, 1)) == [(1, "a", 1)]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "version", "expected"),
+    [
+        (b"\x18\x01\x20\x02", "", 50, [2, 3]),  # offset 1, count 2
+        (b"\x18\x03\x20" + b"\xff" * 9 + b"\x01", "", 50, [4, None]),  # offset 3, count -1
+        (b"", "", 50, []),
+        (b"\x18\x03", "", 63, [4, None]),
+        (b"\x20\x00", "", 63, []),
+        (b"", "offset_expr { literal { i8: 1 } } count_expr { literal { i8: 1 } }", 98, [2]),
+        (b"", "count_expr { literal { null { i64 {} } } }", 98, [1, 2, 3, 4, None]),
+    ],
+)
+def test_both_forms_of_fetch(old, new, version, expected):
+    relation = f"fetch {{ input {{ {read()} }} {new} }}"
+    plan = plan_of(relation, more=f"version {{ minor_number: {version} }}")
+    plan.relations[0].root.input.fetch.MergeFromString(old)
+    assert [v for (v,) in rows(plan.SerializeToString())] == expected
+
+
+@pytest.mark.parametrize(
+    ("direction", "expected"),
+    [
+        ("ASC_NULLS_FIRST", [None, 1, 2, 3, 4]),
+        ("ASC_NULLS_LAST", [1, 2, 3, 4, None]),
+        ("DESC_NULLS_FIRST", [None, 4, 3, 2, 1]),
+        ("DESC_NULLS_LAST", [4, 3, 2, 1, None]),
+    ],
+)
+def test_sort_directions(direction, expected):
+    assert [v for (v,) in rows(binary(SORT % f"direction: SORT_DIRECTION_{direction}"))] == expected
+
+
 def test_virtual_tables():
     row = "expressions { fields { literal { i32: 7 } } }"
     assert rows(binary(read(source=f"virtual_table {{ {row} {row} }}"))) == [(7,), (7,)]
@@ -285,6 +334,7 @@ def test_the_overflow_option():
     assert rows(total("SILENT"), table, overflow="error") == [(None,)]
     assert rows(total(), table) == [(None,)]
     assert rows(total(), table, overflow="widen") == [(2**63,)]
+    assert rows(binary(measure("sum0", over=read(v="i64 {}"))), table) == [(None,)]
 
 
 def test_an_average_that_is_declared_exact_is_cut_towards_zero():
@@ -372,6 +422,9 @@ def test_what_is_unknown_is_refused_and_hints_are_not():
     assert refusal(plan.SerializeToString()).startswith(
         "unsupported: field 15 of the plan's Measure"
     )
+    unlisted = plan_of(measure("sum"))
+    unlisted.extensions[0].extension_function.extension_urn_reference = 2
+    assert refusal(unlisted.SerializeToString()).endswith("the extension that has sum:any")
     hints = "common { hint { alias: 'z' } } advanced_extension { optimization { type_url: 'y' } }"
     assert rows(binary(measure("sum", over=read(hints)))) == [(10,)]
     assert refusal(b'{"relations": []}').startswith("input")

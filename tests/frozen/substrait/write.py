@@ -20,6 +20,10 @@ QUERIES = {
     ),
     "top": t.select("k", twice=_.x * 2.0, big=_.v > 2).order_by(_.twice.desc()).limit(2, offset=1),
     "none": t.select("k").limit(0),
+    "squares": t.select(square=_.m * _.m),
+    "squares_total": t.agg(total=(_.m * _.m).sum()),
+    "rest": t.select("k").limit(None, offset=2),
+    "part": t.select(part=_.k.substr(0, 1)),
 }
 
 for name, query in QUERIES.items():
