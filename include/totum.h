@@ -413,6 +413,23 @@ TOTUM_API totum_status totum_table_write(const totum_table *table, const char *f
                                          const totum_options *options, totum_writer write,
                                          void *context, totum_error *error);
 
+/* ---- Saved states: a query stopped half-way (see docs/saved.md) ---- */
+
+/* Runs the frame up to its innermost aggregate, and gives the keys and partial states. The schema's
+ * metadata holds the rest of the plan and a checksum, so a state may travel by totum_table_stream,
+ * or be saved by totum_table_write as "arrow-file". A frame with no aggregate, or a limit below it,
+ * is TOTUM_UNSUPPORTED. Returned: totum_table_free. */
+TOTUM_API totum_status totum_frame_partial(const totum_frame *frame, const totum_options *options,
+                                           totum_table **state, totum_error *error);
+
+/* The result of one plan over the rows of all its states. Each of `states` is a frame from
+ * totum_frame_read (a file, a glob or a folder of states), or from a stream or a factory; `count`
+ * is at least 1. They are read and checked when the frame is used. Collecting it finishes the plan,
+ * and totum_frame_partial merges the states into one. Returned: totum_frame_free. */
+TOTUM_API totum_status totum_frame_merge(const totum_frame *const *states, size_t count,
+                                         const totum_options *options, totum_frame **frame,
+                                         totum_error *error);
+
 /* ---- Substrait plans of frames (see docs/substrait.md) ---- */
 
 /* Reads a binary plan, which can reach no data but `tables`. The plan is checked now, and the table
