@@ -88,6 +88,14 @@ static Status shape_result(Aggregation *aggregation) {
     return TOTUM_OK;
 }
 
+/* The sets and the result's grouping have equal shares. */
+static size_t share_of_each(const Aggregation *aggregation) {
+    size_t groupings = 1;
+    for (size_t i = 0; aggregation->operands && i < aggregation->shape.input_count; i++)
+        groupings += call_needs_set(aggregation->operands[i].call);
+    return run_share(aggregation->run) / groupings;
+}
+
 static Status open_sets(Aggregation *aggregation) {
     const GroupingShape *given = aggregation->given;
     for (size_t i = 0; i < aggregation->shape.input_count; i++) {
@@ -99,7 +107,8 @@ static Status open_sets(Aggregation *aggregation) {
             keys[key] = given->keys[key];
         keys[given->key_count] = given->inputs[operand->call->input];
         operand->set_shape = (GroupingShape){.keys = keys, .key_count = given->key_count + 1};
-        TRY(grouping_open(&operand->set_shape, aggregation->run, &operand->set));
+        TRY(grouping_open(&operand->set_shape, aggregation->run, share_of_each(aggregation),
+                          &operand->set));
         aggregation->set_count++;
     }
     return TOTUM_OK;
@@ -119,7 +128,8 @@ Status aggregation_open(const GroupingShape *shape, Run *run, Aggregation **out)
         TRY(shape_result(aggregation));
         TRY(open_sets(aggregation));
     }
-    return grouping_open(&aggregation->shape, run, &aggregation->result);
+    return grouping_open(&aggregation->shape, run, share_of_each(aggregation),
+                         &aggregation->result);
 }
 
 void aggregation_close(Aggregation *aggregation) {

@@ -1,10 +1,13 @@
 #include "exec/group_scan.h"
 
+#include "aggregate/partial.h"
+
 enum { MORSEL_GROUPS = 16 * BATCH_ROWS };
 
 typedef struct GroupScan {
     Scan scan;
     const GroupingShape *shape;
+    const GroupForms *forms; /* NULL for results */
     Run *run;
     GroupWorker *const *workers;
     size_t worker_count;
@@ -94,9 +97,13 @@ static Status next(Reader *base, Batch *batch, Error *error) {
     if (shape->key_count)
         TRY(keys_unpack(&keys->layout, key_table_key(keys, first), batch->rows, scratch, columns));
     for (size_t call = 0; call < shape->call_count; call++) {
+        const StateTable *states = reader->table->states;
+        size_t column = shape->key_count + call;
         size_t overflowed = 0;
-        TRY(states_finish(reader->table->states, call, first, batch->rows, scratch,
-                          &columns[shape->key_count + call], &overflowed));
+        TRY(scan->forms ? partials_export(states, call, &scan->forms->schema.fields[column].type,
+                                          first, batch->rows, scratch, &columns[column])
+                        : states_finish(states, call, first, batch->rows, scratch, &columns[column],
+                                        &overflowed));
         if (overflowed) scan->overflowed[call] += overflowed;
     }
     return TOTUM_OK;
@@ -132,13 +139,15 @@ static void close_scan(Scan *scan) {
     memory_free(scan);
 }
 
-Status group_scan_open(GroupWorker *const *workers, size_t count, size_t partitions, Scan **out) {
+Status group_scan_open(GroupWorker *const *workers, size_t count, size_t partitions,
+                       const GroupForms *forms, Scan **out) {
     const GroupWorker *first = workers[0];
     GroupScan *scan = memory_zeroed(
         first->run->memory, sizeof *scan + first->shape->call_count * sizeof *scan->overflowed);
     if (!scan) return TOTUM_MEMORY;
     scan->scan = (Scan){.open_reader = open_reader, .complete = complete, .close = close_scan};
     scan->shape = first->shape;
+    scan->forms = forms;
     scan->run = first->run;
     scan->workers = workers;
     scan->worker_count = count;

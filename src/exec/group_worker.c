@@ -218,21 +218,26 @@ Status group_worker_consume(GroupWorker *worker, const Batch *batch, const uint6
         worker, selection ? worker->run->kernels->number.count_bits(selection, rows) : rows);
 }
 
-Status group_worker_absorb(GroupWorker *worker, const Answers *answers, Error *error) {
+Status group_worker_absorb(GroupWorker *worker, const Vector *keys, const Vector *partials,
+                           const bool *carries, size_t length, const uint64_t *selection,
+                           Error *error) {
     arena_reset(&worker->scratch);
     GroupTable *table = &worker->table;
     bool has_keys = worker->shape->key_count > 0;
     uint32_t rows[BATCH_ROWS];
     uint32_t found[BATCH_ROWS];
-    size_t count = bitmap_rows(&answers->answered, answers->count, true, rows);
-    if (has_keys) TRY(assign_rows(worker, answers->keys, rows, count, found, error));
+    uint64_t all[BATCH_ROWS / 64];
+    bitmap_fill(all, length);
+    size_t count = bitmap_rows(selection ? selection : all, length, true, rows);
+    if (count == 0) return TOTUM_OK;
+    if (has_keys) TRY(assign_rows(worker, keys, rows, count, found, error));
     TRY(states_grow(table->states, group_table_count(table)));
     _Alignas(64) uint32_t ids[BATCH_ROWS] = {0};
     for (size_t i = 0; i < count; i++)
         ids[rows[i]] = has_keys ? found[i] : 1;
     for (size_t call = 0; call < worker->shape->call_count; call++)
-        if (answers->partials[call].type)
-            TRY(partials_import(table->states, call, &(Partials){answers->partials[call], ids, 0},
+        if (partials[call].type && (!carries || carries[call]))
+            TRY(partials_import(table->states, call, &(Partials){partials[call], ids, 0},
                                 &worker->scratch, error));
     return TOTUM_OK;
 }

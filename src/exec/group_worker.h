@@ -4,6 +4,7 @@
 
 #include "exec/group_backlog.h"
 #include "exec/group_codes.h"
+#include "exec/group_forms.h"
 
 typedef struct GroupWorker {
     const GroupingShape *shape;
@@ -30,7 +31,10 @@ void group_worker_close(GroupWorker *worker);
 Status group_worker_consume(GroupWorker *worker, const Batch *batch, const uint64_t *selection,
                             Error *error);
 
-Status group_worker_absorb(GroupWorker *worker, const Answers *answers, Error *error);
+/* Merges the partials that have a type and that `carries` (NULL for all) names. */
+Status group_worker_absorb(GroupWorker *worker, const Vector *keys, const Vector *partials,
+                           const bool *carries, size_t length, const uint64_t *selection,
+                           Error *error);
 
 /* As key_table_widen. */
 Status group_worker_widen(GroupWorker *worker, const Vector *columns, const KeyLayout *other,

@@ -1,5 +1,6 @@
 #include "exec/grouping.h"
 
+#include "aggregate/partial.h"
 #include "base/crew.h"
 #include "exec/group_scan.h"
 
@@ -14,6 +15,10 @@ enum { FEW_WORKERS = 3 };
 struct Grouping {
     const GroupingShape *shape;
     Run *run;
+    size_t share;
+    Arena arena;
+    GroupForms forms;
+    atomic_uint_least64_t *merged_counts; /* for each call */
     size_t partitions;
     KeyLayout layout; /* that holds the keys of every worker */
     /* One for each thread and one for zones, or NULL; grouping_scan moves them to the front. */
@@ -24,13 +29,18 @@ static size_t most_workers(const Run *run) {
     return run->threads + 1;
 }
 
-Status grouping_open(const GroupingShape *shape, Run *run, Grouping **out) {
+Status grouping_open(const GroupingShape *shape, Run *run, size_t share, Grouping **out) {
     Grouping *grouping = *out = memory_zeroed(
         run->memory, sizeof *grouping + most_workers(run) * sizeof *grouping->workers);
     if (!grouping) return TOTUM_MEMORY;
     grouping->shape = shape;
     grouping->run = run;
-    return TOTUM_OK;
+    grouping->share = share;
+    grouping->arena.memory = run->memory;
+    grouping->merged_counts =
+        arena_zeroed(&grouping->arena, shape->call_count * sizeof *grouping->merged_counts);
+    if (!grouping->merged_counts) return TOTUM_MEMORY;
+    return group_forms_make(shape, &grouping->arena, &grouping->forms);
 }
 
 void grouping_close(Grouping *grouping) {
@@ -38,6 +48,7 @@ void grouping_close(Grouping *grouping) {
     for (size_t i = 0; i < most_workers(grouping->run); i++)
         group_worker_close(grouping->workers[i]);
     memory_free(grouping->layout.places);
+    arena_free(&grouping->arena);
     memory_free(grouping);
 }
 
@@ -55,7 +66,37 @@ Status grouping_consume(Grouping *grouping, size_t worker, const Batch *batch,
 Status grouping_absorb(Grouping *grouping, const Answers *answers, Error *error) {
     GroupWorker **own = &grouping->workers[grouping->run->threads];
     if (!*own) TRY(group_worker_open(grouping->shape, grouping->run, own));
-    return group_worker_absorb(*own, answers, error);
+    return group_worker_absorb(*own, answers->keys, answers->partials, NULL, answers->count,
+                               &answers->answered, error);
+}
+
+/* No input has 2^62 rows. While all counts together stay below that, no group's can overflow. */
+static Status admit_counts(Grouping *grouping, size_t call, const Vector *states,
+                           const uint64_t *selection, Error *error) {
+    const AggregateCall *measure = &grouping->shape->calls[call];
+    if (!measure->aggregate->counts || !states->type) return TOTUM_OK;
+    uint32_t ids[BATCH_ROWS];
+    Partials partials = {*states, ids, 0};
+    UInt128 added = 0;
+    for (size_t row = 0; row < states->length; row++) {
+        ids[row] = !selection || bitmap_get(selection, row);
+        added += (uint64_t)partials_count(measure->aggregate, &partials, row);
+    }
+    if (added >> 62 == 0 && (grouping->merged_counts[call] += (uint64_t)added) >> 62 == 0)
+        return TOTUM_OK;
+    return FAIL(error, TOTUM_LIMIT, "the states of %s count 2^62 rows or more", measure->label);
+}
+
+Status grouping_merge(Grouping *grouping, size_t worker, const Batch *batch,
+                      const uint64_t *selection, Error *error) {
+    if (batch->rows == 0) return TOTUM_OK;
+    const Vector *partials = batch->columns + grouping->shape->key_count;
+    for (size_t call = 0; call < grouping->shape->call_count; call++)
+        TRY(admit_counts(grouping, call, &partials[call], selection, error));
+    GroupWorker **own = &grouping->workers[worker];
+    if (!*own) TRY(group_worker_open(grouping->shape, grouping->run, own));
+    return group_worker_absorb(*own, batch->columns, partials, grouping->forms.carries, batch->rows,
+                               selection, error);
 }
 
 static size_t gather_workers(Grouping *grouping) {
@@ -115,7 +156,7 @@ static Status merge_into_first(Grouping *grouping, size_t count, Error *error) {
     return TOTUM_OK;
 }
 
-Status grouping_scan(Grouping *grouping, Scan **scan, Error *error) {
+static Status open_scan(Grouping *grouping, const GroupForms *forms, Scan **scan, Error *error) {
     size_t count = gather_workers(grouping);
     if (count == 0)
         TRY(group_worker_open(grouping->shape, grouping->run, &grouping->workers[count++]));
@@ -123,5 +164,13 @@ Status grouping_scan(Grouping *grouping, Scan **scan, Error *error) {
     grouping->partitions = choose_partitions(grouping, count);
     TRY(grouping->partitions ? crew_for_each(grouping->run, count, prepare_worker, grouping, error)
                              : merge_into_first(grouping, count, error));
-    return group_scan_open(grouping->workers, count, grouping->partitions, scan);
+    return group_scan_open(grouping->workers, count, grouping->partitions, forms, scan);
+}
+
+Status grouping_scan(Grouping *grouping, Scan **scan, Error *error) {
+    return open_scan(grouping, NULL, scan, error);
+}
+
+Status grouping_scan_partials(Grouping *grouping, Scan **scan, Error *error) {
+    return open_scan(grouping, &grouping->forms, scan, error);
 }

@@ -1,0 +1,16 @@
+/* Groups as rows of keys and partials: how they leave a table, and come into another. */
+#ifndef TOTUM_EXEC_GROUP_FORMS_H
+#define TOTUM_EXEC_GROUP_FORMS_H
+
+#include "aggregate/states.h"
+#include "exec/grouping.h"
+
+typedef struct GroupForms {
+    Schema schema; /* the keys, and then each call's partial in its exact form */
+    /* For each call. Of those that share a state, one partial says all: avg's, or the first. */
+    const bool *carries;
+} GroupForms;
+
+Status group_forms_make(const GroupingShape *shape, Arena *arena, GroupForms *out);
+
+#endif
