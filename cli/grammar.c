@@ -86,6 +86,8 @@ const FlagRow FLAGS[FLAG_COUNT] = {
                   "by default, the best that the processor has"},
     [FLAG_NO_STATISTICS] = {"--no-statistics", 0, NULL, READS, FOR_PROGRAM,
                             "read every row, whatever zone maps say"},
+    [FLAG_MEMORY_LIMIT] = {"--memory-limit", 0, "SIZE", OPENS, FOR_LIBRARY,
+                           "such as 512MiB (default: 80% of the memory)"},
     [FLAG_TEMP_DIR] = {"--temp-dir", 0, "DIR", OPENS, FOR_LIBRARY,
                        "for temporary files (default: $TMPDIR or /tmp)"},
     [FLAG_PROFILE] = {"--profile", 0, NULL, RUNS, FOR_PROGRAM,

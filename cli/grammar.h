@@ -47,6 +47,7 @@ typedef enum Flag {
     FLAG_THREADS,
     FLAG_CPU,
     FLAG_NO_STATISTICS,
+    FLAG_MEMORY_LIMIT,
     FLAG_TEMP_DIR,
     FLAG_PROFILE,
     FLAG_HELP,

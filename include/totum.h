@@ -154,7 +154,9 @@ TOTUM_API void totum_options_free(totum_options *options);
  *   Running:         threads    1 to 1024; by default the cores that the process may use
  *                    cpu        scalar, avx2 or avx512; by default the best that there is
  *                    statistics true (default) or false: skip and answer zones by what is stored
- *                    temp-dir   for copies of piped and compressed input; by default $TMPDIR, /tmp
+ *                    memory-limit  bytes, or as in 512MiB or 1.5GB; by default 80% of the memory
+ *                               that the process may use (see docs/memory.md)
+ *                    temp-dir   for what spills and copies of input; by default $TMPDIR, /tmp
  *                    key-order  true or false (default): without ORDER BY, sort groups by key
  *   Indexing:        zone-rows  N: the rows of each zone; by default chosen for each file
  *   Writing "table": width      N: fit a window this wide; 0 (default) cuts nothing

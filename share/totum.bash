@@ -4,7 +4,7 @@ _totum() {
     local commands='query describe explain index functions substrait help'
     local options='--table --file --substrait --output --format --bars --max-rows --width --nans --overflow
         --delimiter --decimal --encoding --skip --no-header --null --type --date-format
-        --unordered --zone-rows --threads --cpu --no-statistics --temp-dir --profile --help --version'
+        --unordered --zone-rows --threads --cpu --no-statistics --memory-limit --temp-dir --profile --help --version'
     # Bash makes a word of the = in --format=csv and in NAME=PATH.
     if [[ $word == = ]]; then
         word=
@@ -24,7 +24,7 @@ _totum() {
     --overflow) choices='null error widen' ;;
     --cpu) choices='scalar avx2 avx512' ;;
     -t | --table | -f | --file | --substrait | -o | --output | --temp-dir) ;;
-    --max-rows | --width | --zone-rows | --threads) compopt +o default 2>/dev/null ;;
+    --max-rows | --width | --zone-rows | --threads | --memory-limit) compopt +o default 2>/dev/null ;;
     *)
         if [[ $word == -* ]]; then
             choices=$options

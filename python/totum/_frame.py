@@ -142,6 +142,7 @@ class Frame:
         self,
         *,
         threads: int | None = None,
+        memory_limit: int | str | None = None,
         statistics: bool = True,
         cpu: str | None = None,
         temp_dir: Path | None = None,
@@ -153,14 +154,20 @@ class Frame:
 
         Args:
             threads: The most threads to use; by default, the cores that the process may use.
+            memory_limit: Bytes, or a size such as "512MiB"; by default, 80% of the memory that the
+                process may use. What does not fit goes to temporary files.
             statistics: Whether zone maps and a file's own statistics may spare reading rows.
             cpu: "scalar", "avx2" or "avx512"; by default, the best that the processor has.
-            temp_dir: Where copies of piped and compressed input go; by default, $TMPDIR or /tmp.
+            temp_dir: Where temporary files go; by default, $TMPDIR or /tmp.
             backend: "datafusion" runs the lowered plan there, and needs the extra of that name.
                 Totum then only reads the table, and the other arguments apply only to that.
         """
         settings = options(
-            threads=threads, statistics=statistics, cpu=cpu, temp_dir=_folder(temp_dir)
+            threads=threads,
+            statistics=statistics,
+            cpu=cpu,
+            memory_limit=memory_limit,
+            temp_dir=_folder(temp_dir),
         )
         if backend == "totum":
             return self._run(settings)
@@ -169,14 +176,21 @@ class Frame:
         raise Error("usage", f'backend= takes "totum" or "datafusion", but got {backend!r}')
 
     def describe(
-        self, *, nans: Nans = "skip", threads: int | None = None, temp_dir: Path | None = None
+        self,
+        *,
+        nans: Nans = "skip",
+        threads: int | None = None,
+        memory_limit: int | str | None = None,
+        temp_dir: Path | None = None,
     ) -> Table:
         """Run the frame, and give each column's type, count, nulls, min, max, sum and avg.
 
         The columns differ in type, so min, max and sum are text. `note` names the cell that kept a
         CSV column text.
         """
-        settings = options(nans=nans, threads=threads, temp_dir=_folder(temp_dir))
+        settings = options(
+            nans=nans, threads=threads, memory_limit=memory_limit, temp_dir=_folder(temp_dir)
+        )
         return self._run(settings, describe=True)
 
     def _run(self, settings: _core.Options, *, describe: bool = False) -> Table:

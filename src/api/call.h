@@ -7,7 +7,8 @@
 /* Settles the error that an entry point kept on its stack, and hands it to a caller who wants it.
  */
 static inline Status call_end(Status status, Error *described, totum_error *error) {
-    if (error_settle(described, status) != TOTUM_OK && error) *error = *described;
+    status = error_settle(described, status);
+    if (status != TOTUM_OK && error) *error = *described;
     return status;
 }
 

@@ -181,7 +181,7 @@ totum_status totum_frame_describe(const totum_frame *frame, const totum_options 
     Status status = job_begin(&job, frame, options, &described);
     if (status == TOTUM_OK) {
         status = describe(&job, options_or_defaults(options)->nans, table, &described);
-        job_end(&job);
+        status = job_finish(&job, status, &described);
     }
     return call_end(status, &described, error);
 }

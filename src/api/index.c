@@ -89,7 +89,7 @@ totum_status totum_index(const char *path, const totum_aggregate *aggregates, si
         status = zone_choose_sums(aggregates, count, &job.arena, request.sums, &request.sum_count,
                                   &described);
         if (status == TOTUM_OK) status = index_all(&job, path, &request, table, &described);
-        job_end(&job);
+        status = job_finish(&job, status, &described);
     }
     return call_end(status, &described, error);
 }

@@ -4,12 +4,26 @@
 #include <sys/random.h>
 
 #include "api/options.h"
+#include "api/size_text.h"
+#include "base/allowance.h"
 #include "base/crew.h"
 #include "exec/execute.h"
 
-static size_t thread_count(const totum_options *options) {
-    if (options->threads) return options->threads;
-    return options->cores ? options->cores : usable_cores();
+enum { MIB = 1 << 20 };
+
+/* Of the limit, for each thread: its buffers, and those that it spills through. */
+enum { THREAD_BYTES = 4 * MIB };
+
+/* Enough for one thread to read, group and sort rows of ordinary size, however many. */
+enum { WORKING_BYTES = 16 * MIB };
+
+static size_t memory_limit(const totum_options *options) {
+    return options->memory_limit ? options->memory_limit : usable_memory() / 5 * 4 / MIB * MIB;
+}
+
+static size_t thread_count(const totum_options *options, size_t limit) {
+    size_t wanted = options->threads ? options->threads : options->cores;
+    return size_min(wanted ? wanted : usable_cores(), size_max(limit / THREAD_BYTES, 1));
 }
 
 Status job_seed(uint64_t *seed, Error *error) {
@@ -23,10 +37,11 @@ Status job_begin(Job *job, const totum_frame *frame, const totum_options *option
     TRY(job_seed(&seed, error));
     Memory *memory;
     TRY(options_memory(options, &memory, error));
+    size_t limit = memory_limit(options);
     *job = (Job){.run = {.memory = memory,
                          .kernels = &job->kernels,
-                         .threads = thread_count(options),
-                         .memory_limit = options->memory_limit,
+                         .threads = thread_count(options, limit),
+                         .memory_limit = limit,
                          .hash_seed = seed,
                          .temp_dir = options->temp_dir,
                          .progress = options->progress,
@@ -41,7 +56,7 @@ Status job_begin(Job *job, const totum_frame *frame, const totum_options *option
                  .key_order = options->key_order,
                  .arena = {.memory = memory}};
     kernels_init(&job->kernels, options->has_cpu ? options->cpu : cpu_best());
-    if (options->memory_limit) memory_set_limit(memory, options->memory_limit);
+    memory_set_limit(memory, limit);
     run_begin(&job->run);
     return TOTUM_OK;
 }
@@ -54,6 +69,27 @@ void job_end(Job *job) {
     memory_set_limit(job->run.memory, SIZE_MAX); /* a result's readers keep what they like */
     memory_release(job->run.memory);
     float_mode_leave(job->host_mode);
+}
+
+static Status describe_refusal(const Run *run, Error *error) {
+    size_t least = size_max(run->least_limit, 2 * memory_wanted(run->memory));
+    SizeText enough = size_to_text(round_up(size_max(least, WORKING_BYTES), MIB));
+    error_describe(error, TOTUM_MEMORY, NO_SPAN,
+                   "the memory limit of %s is too small for this work, which needs %s",
+                   size_to_text(run->memory_limit).text, enough.text);
+    error_hint(error, "raise it: --memory-limit %s (memory_limit=\"%s\" in Python)", enough.text,
+               enough.text);
+    return STATUS_OVER_LIMIT;
+}
+
+static bool was_refused(const Job *job, Status status) {
+    return status == TOTUM_MEMORY && memory_wanted(job->run.memory);
+}
+
+Status job_finish(Job *job, Status status, Error *error) {
+    if (was_refused(job, status)) status = describe_refusal(&job->run, error);
+    job_end(job);
+    return status;
 }
 
 static Status open_source(void *context, const void *origin, const char *path, Source **source,

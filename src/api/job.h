@@ -27,6 +27,10 @@ typedef struct Job {
 Status job_begin(Job *job, const totum_frame *frame, const totum_options *options, Error *error);
 void job_end(Job *job);
 
+/* Ends a job whose work gave `status`, and gives what call_end takes: a refusal by the memory limit
+ * is described here. */
+Status job_finish(Job *job, Status status, Error *error);
+
 /* Sets `plan`, with final types. */
 Status job_plan(Job *job, Error *error);
 

@@ -46,7 +46,7 @@ totum_status totum_frame_to_substrait(const totum_frame *frame, const totum_opti
     Status status = job_begin(&job, frame, options, &described);
     if (status != TOTUM_OK) return call_end(status, &described, error);
     status = write_plan(&job, write, context, &described);
-    job_end(&job);
+    status = job_finish(&job, status, &described);
     return call_end(status, &described, error);
 }
 
@@ -76,6 +76,6 @@ totum_status totum_frame_substrait_input(const totum_frame *frame, const totum_o
     Status status = job_begin(&job, frame, options, &described);
     if (status != TOTUM_OK) return call_end(status, &described, error);
     status = read_input(&job, name, table, &described);
-    job_end(&job);
+    status = job_finish(&job, status, &described);
     return call_end(status, &described, error);
 }

@@ -4,6 +4,7 @@
 
 #include "api/call.h"
 #include "api/csv_options.h"
+#include "api/size_text.h"
 #include "base/crew.h"
 #include "base/number_text.h"
 
@@ -69,6 +70,20 @@ static Status read_count(Setting setting, int least, int64_t most, size_t *count
                     least, (long long)most, setting.value);
     *count = (size_t)value;
     return TOTUM_OK;
+}
+
+static Status read_size(Setting setting, size_t *size) {
+    size_t value;
+    if (size_from_text(setting.value, &value)) {
+        *size = value;
+        return TOTUM_OK;
+    }
+    error_describe(setting.error, TOTUM_USAGE, NO_SPAN,
+                   "option '%s' takes a size above 0, such as 512MiB or 1.5GB, but got '%s'",
+                   setting.name, setting.value);
+    error_hint(setting.error,
+               "the units are KB, MB, GB, TB, KiB, MiB, GiB and TiB, or none for bytes");
+    return TOTUM_USAGE;
 }
 
 static Status read_nans(Setting setting, NanRule *rule) {
@@ -153,13 +168,12 @@ static Status set_option(totum_options *options, Setting setting) {
         return read_count(setting, 1, INT32_MAX, &options->morsel_rows);
     if (strcmp(name, "constant-hash") == 0) return read_flag(setting, &options->constant_hash);
     if (strcmp(name, "force-spill") == 0) return read_flag(setting, &options->force_spill);
-    if (strcmp(name, "memory-limit") == 0)
-        return read_count(setting, 1, INT64_MAX, &options->memory_limit);
+    if (strcmp(name, "memory-limit") == 0) return read_size(setting, &options->memory_limit);
     if (csv_setter(name)) return set_csv_option(options, csv_setter(name), setting);
     error_describe(setting.error, TOTUM_USAGE, NO_SPAN, "there is no option '%s'", name);
     error_hint(setting.error,
                "the options are nans, overflow, threads, cpu, statistics, temp-dir, key-order, "
-               "zone-rows, width, max-rows, color, "
+               "memory-limit, zone-rows, width, max-rows, color, "
                "bars, delimiter, decimal, encoding, skip, no-header, null, type and date-format");
     return TOTUM_USAGE;
 }

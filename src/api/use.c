@@ -15,7 +15,7 @@ totum_status totum_frame_schema(const totum_frame *frame, const totum_options *o
     if (status != TOTUM_OK) return call_end(status, &described, error);
     status = job_plan(&job, &described);
     if (status == TOTUM_OK) status = export_schema(&job.plan->schema, job.run.memory, schema);
-    job_end(&job);
+    status = job_finish(&job, status, &described);
     return call_end(status, &described, error);
 }
 
@@ -39,7 +39,7 @@ totum_status totum_frame_explain(const totum_frame *frame, const totum_options *
     if (status != TOTUM_OK) return call_end(status, &described, error);
     status = job_plan(&job, &described);
     if (status == TOTUM_OK) status = write_plan(&job, write, context, &described);
-    job_end(&job);
+    status = job_finish(&job, status, &described);
     return call_end(status, &described, error);
 }
 
@@ -54,6 +54,6 @@ totum_status totum_frame_collect(const totum_frame *frame, const totum_options *
     Table *rows;
     status = job_execute(&job, &rows, &described);
     if (status == TOTUM_OK) status = result_new(rows, &job.run, table);
-    job_end(&job);
+    status = job_finish(&job, status, &described);
     return call_end(status, &described, error);
 }

@@ -148,7 +148,7 @@ totum_status totum_zone_verdicts(const totum_expr *predicate, const totum_zone_m
     if (status == TOTUM_OK) {
         status =
             judge_maps(&job, predicate, maps, count, (Cut){rows, zone_rows}, verdicts, &described);
-        job_end(&job);
+        status = job_finish(&job, status, &described);
     }
     return call_end(status, &described, error);
 }

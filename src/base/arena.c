@@ -12,7 +12,10 @@ typedef struct ArenaBlock {
 } ArenaBlock;
 
 static bool add_block(Arena *arena, size_t least) {
-    size_t size = arena->blocks ? size_min(arena->blocks->size * 2, LARGEST_BLOCK) : FIRST_BLOCK;
+    /* A block's unused end counts against the limit, in each of many arenas. */
+    size_t largest =
+        size_min(LARGEST_BLOCK, size_max(memory_ceiling(arena->memory) / 256, FIRST_BLOCK));
+    size_t size = arena->blocks ? size_min(arena->blocks->size * 2, largest) : FIRST_BLOCK;
     size = size_max(size, least);
     ArenaBlock *block = memory_allocate(arena->memory, sizeof *block + size + ARENA_PADDING);
     if (!block) return false;

@@ -33,7 +33,7 @@ void error_hint(Error *error, const char *format, ...) {
 
 Status error_settle(Error *error, Status status) {
     if (status == TOTUM_MEMORY) return FAIL(error, TOTUM_MEMORY, "out of memory");
-    return status;
+    return status == STATUS_OVER_LIMIT ? TOTUM_MEMORY : status;
 }
 
 const char *totum_status_name(totum_status status) {

@@ -44,7 +44,10 @@ void error_describe(Error *error, Status code, Span span, const char *format, ..
 /* Adds the remedy to a failure that is already described. */
 void error_hint(Error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Makes `error` agree with `status`, and returns `status`. */
+/* Never leaves the library: a `memory` failure that is already described. */
+#define STATUS_OVER_LIMIT ((Status)62)
+
+/* Makes `error` agree with `status`, and returns the code that callers see. */
 Status error_settle(Error *error, Status status);
 
 #endif

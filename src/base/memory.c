@@ -74,6 +74,13 @@ void memory_set_limit(Memory *memory, size_t limit) {
     memory->limit = limit;
 }
 
+size_t memory_ceiling(const Memory *memory) {
+    size_t least = SIZE_MAX;
+    for (; memory; memory = memory->whole)
+        least = size_min(least, memory->limit);
+    return least;
+}
+
 size_t memory_used(const Memory *memory) {
     return memory->used;
 }
@@ -86,14 +93,15 @@ size_t memory_wanted(const Memory *memory) {
     return memory->wanted;
 }
 
-static void raise_to(atomic_size_t *most, size_t value) {
-    size_t seen = *most;
-    while (value > seen && !atomic_compare_exchange_weak(most, &seen, value)) {
-    }
+static _Thread_local ptrdiff_t thread_balance;
+
+ptrdiff_t memory_thread_balance(void) {
+    return thread_balance;
 }
 
 /* From `memory` up to, but not including, `end`. */
 static void refund(Memory *memory, const Memory *end, size_t bytes) {
+    thread_balance -= (ptrdiff_t)bytes;
     for (; memory != end; memory = memory->whole)
         memory->used -= bytes;
 }
@@ -112,6 +120,7 @@ static bool charge_one(Memory *memory, size_t bytes) {
 }
 
 static bool charge(Memory *memory, size_t bytes) {
+    thread_balance += (ptrdiff_t)bytes;
     for (Memory *account = memory; account; account = account->whole) {
         if (charge_one(account, bytes)) continue;
         refund(memory, account, bytes);

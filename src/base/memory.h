@@ -3,10 +3,18 @@
 #ifndef TOTUM_BASE_MEMORY_H
 #define TOTUM_BASE_MEMORY_H
 
+#include <stdatomic.h>
+
 #include "base/common.h"
 #include "totum.h"
 
 typedef struct Memory Memory;
+
+static inline void raise_to(atomic_size_t *most, size_t value) {
+    size_t seen = *most;
+    while (value > seen && !atomic_compare_exchange_weak(most, &seen, value)) {
+    }
+}
 
 /* `hook` may be NULL, for the system's memory. Returns NULL on failure. */
 Memory *memory_new(const totum_allocator *hook);
@@ -20,6 +28,9 @@ Memory *memory_part(Memory *whole);
  */
 void memory_set_limit(Memory *memory, size_t limit);
 
+/* The lowest limit that binds it, its own or that of a whole. */
+size_t memory_ceiling(const Memory *memory);
+
 size_t memory_used(const Memory *memory);
 
 /* The most bytes that were held at once. */
@@ -27,6 +38,10 @@ size_t memory_peak(const Memory *memory);
 
 /* The most that would have been held, had the limit not refused a block; 0 if it refused none. */
 size_t memory_wanted(const Memory *memory);
+
+/* The bytes that this thread has taken, less those that it has freed. Its change over a call tells
+ * what the call kept. */
+ptrdiff_t memory_thread_balance(void);
 
 /* Blocks are aligned to a cache line. These return NULL on failure, and never for size 0. */
 void *memory_allocate(Memory *memory, size_t size);

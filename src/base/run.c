@@ -19,6 +19,10 @@ void run_end(Run *run) {
     pthread_mutex_destroy(&run->lock);
 }
 
+void run_needs(Run *run, size_t limit) {
+    raise_to(&run->least_limit, limit);
+}
+
 static Status add_warning(Run *run, const char *code, const char *message) {
     Warning **end = &run->warnings;
     size_t alike = 0;

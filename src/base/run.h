@@ -39,7 +39,8 @@ typedef struct Run {
     atomic_bool cancelled;
     pthread_mutex_t lock;
 
-    Warning *warnings; /* the oldest first */
+    atomic_size_t least_limit; /* the highest figure given to run_needs */
+    Warning *warnings;         /* the oldest first */
     atomic_uint_least64_t rows_scanned;
     atomic_uint_least64_t zones_skipped;
     atomic_uint_least64_t zones_answered;
@@ -57,6 +58,15 @@ void run_end(Run *run);
 static inline size_t run_share(const Run *run) {
     return run->memory_limit ? run->memory_limit / 8 * 3 : SIZE_MAX;
 }
+
+/* That rest: what all readers may hold together. */
+static inline size_t run_reader_share(const Run *run) {
+    return run->memory_limit ? run->memory_limit / 4 : SIZE_MAX;
+}
+
+/* Notes, from any thread, that one thread can do some part of the work under `limit` and perhaps
+ * under no less. If the run is then refused memory, its error names at least that. */
+void run_needs(Run *run, size_t limit);
 
 /* Records a warning, from any thread. One that is already there is not repeated. */
 Status run_warn(Run *run, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);

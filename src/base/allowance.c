@@ -1,0 +1,62 @@
+#include "base/allowance.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* The file holds a number, or "max". */
+static size_t limit_in(const char *root, const char *group, const char *name) {
+    char text[PATH_MAX];
+    if (snprintf(text, sizeof text, "%s%s/%s", root, group, name) >= PATH_MAX) return SIZE_MAX;
+    FILE *file = fopen(text, "re");
+    if (!file) return SIZE_MAX;
+    size_t limit = fgets(text, sizeof text, file) ? strtoul(text, NULL, 10) : 0;
+    fclose(file);
+    return limit ? limit : SIZE_MAX;
+}
+
+/* Every group above binds too. In a container, the root is the container's own. */
+static size_t least_above(const char *root, char *group, const char *name) {
+    size_t least = SIZE_MAX;
+    if (strcmp(group, "/") != 0) least = limit_in(root, group, name);
+    for (char *slash; (slash = strrchr(group, '/'));) {
+        *slash = '\0';
+        least = size_min(least, limit_in(root, group, name));
+    }
+    return least;
+}
+
+/* Each line is "NUMBER:CONTROLLERS:GROUP". Version 2 names no controllers. */
+static size_t cgroup_memory(void) {
+    FILE *file = fopen("/proc/self/cgroup", "re");
+    if (!file) return SIZE_MAX;
+    size_t least = SIZE_MAX;
+    for (char line[PATH_MAX]; fgets(line, sizeof line, file);) {
+        line[strcspn(line, "\n")] = '\0';
+        char *old = strstr(line, ":memory:");
+        if (old)
+            least = size_min(least, least_above("/sys/fs/cgroup/memory", strrchr(old, ':') + 1,
+                                                "memory.limit_in_bytes"));
+        else if (strncmp(line, "0::", 3) == 0)
+            least = size_min(least, least_above("/sys/fs/cgroup", line + 3, "memory.max"));
+    }
+    fclose(file);
+    return least;
+}
+
+static size_t resource_limit(int resource) {
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : SIZE_MAX;
+}
+
+size_t usable_memory(void) {
+    /* Found once, since reading the files takes as long as a small query. */
+    static atomic_size_t installed;
+    if (!installed)
+        installed = size_min((size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE),
+                             cgroup_memory());
+    return size_min(installed, size_min(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA)));
+}
