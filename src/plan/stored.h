@@ -1,8 +1,8 @@
 /* Drafts and schemas in the form that saved states keep them in (docs/saved.md). It is printable
  * ASCII in lines, so it can stand in Arrow's metadata as it is, and every later release reads it.
  *
- * The readers trust nothing. They fail with TOTUM_INPUT, or TOTUM_UNSUPPORTED for a later version's
- * form. What they give lives in `arena` and borrows nothing from `text`. */
+ * The readers trust nothing. They fail with TOTUM_INPUT, TOTUM_LIMIT, or TOTUM_UNSUPPORTED for a
+ * later version. What they give lives in `arena` and borrows nothing from `text`. */
 #ifndef TOTUM_PLAN_STORED_H
 #define TOTUM_PLAN_STORED_H
 
