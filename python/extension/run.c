@@ -207,7 +207,7 @@ static PyObject *table_schema(PyObject *Py_UNUSED(module), PyObject *capsule) {
 
 static PyObject *raise_stream_error(struct ArrowArrayStream *stream, int failure) {
     if (failure == ENOMEM) return PyErr_NoMemory();
-    totum_error error = {.code = TOTUM_INPUT};
+    totum_error error = {.code = failure == EIO ? TOTUM_IO : TOTUM_INPUT};
     snprintf(error.message, sizeof error.message, "%s", stream->get_last_error(stream));
     raise_error(&error, NULL, 0);
     return NULL;

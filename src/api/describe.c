@@ -161,10 +161,14 @@ static Status describe(Job *job, NanRule nans, totum_table **table, Error *error
     Summary summary = {.job = job, .input = *job->plan};
     Plan *plan;
     TRY(plan_summary(&summary, nans, &plan));
-    Table *totals, *rows;
+    Table *totals, *rows = NULL;
     TRY(job_outcome(job, execute_plan(plan, &job->run, &totals, error), error));
-    summary.totals = table_batch(totals, 0).columns;
-    Status status = write_summary(&summary, &rows, error);
+    TableCursor cursor = table_cursor(totals, job->run.memory);
+    Batch row = {0};
+    Status status = table_read(&cursor, 0, &row, error);
+    summary.totals = row.columns;
+    if (status == TOTUM_OK) status = write_summary(&summary, &rows, error);
+    table_cursor_free(&cursor);
     table_release(totals);
     TRY(status);
     TRY(result_new(rows, &job->run, table));

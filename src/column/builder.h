@@ -77,6 +77,16 @@ Status chunk_builder_reserve(ChunkBuilder *builder, size_t rows);
 bool chunk_builder_fits(const ChunkBuilder *builder, const Batch *batch);
 Status chunk_builder_append(ChunkBuilder *builder, const Batch *batch, Error *error);
 
+/* All that it holds, until it next changes. `columns` has room for a vector of each. */
+Batch chunk_builder_view(ChunkBuilder *builder, Vector *columns);
+
+/* Forgets the rows and keeps the room. */
+void chunk_builder_reset(ChunkBuilder *builder);
+
+/* A copy of the batch. */
+Status chunk_of_batch(const Batch *batch, const Schema *schema, Memory *memory, Chunk **out,
+                      Error *error);
+
 /* Leaves the builder empty and usable. */
 Status chunk_builder_finish(ChunkBuilder *builder, Chunk **out);
 

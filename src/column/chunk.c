@@ -81,3 +81,25 @@ Status chunk_builder_finish(ChunkBuilder *builder, Chunk **out) {
     builder->rows = 0;
     return TOTUM_OK;
 }
+
+Batch chunk_builder_view(ChunkBuilder *builder, Vector *columns) {
+    for (size_t i = 0; i < builder->column_count; i++)
+        columns[i] = builder_view(&builder->columns[i]);
+    return (Batch){builder->rows, columns};
+}
+
+void chunk_builder_reset(ChunkBuilder *builder) {
+    for (size_t i = 0; i < builder->column_count; i++)
+        builder_reset(&builder->columns[i]);
+    builder->rows = 0;
+}
+
+Status chunk_of_batch(const Batch *batch, const Schema *schema, Memory *memory, Chunk **out,
+                      Error *error) {
+    ChunkBuilder builder;
+    Status status = chunk_builder_init(&builder, schema, memory);
+    if (status == TOTUM_OK) status = chunk_builder_append(&builder, batch, error);
+    if (status == TOTUM_OK) status = chunk_builder_finish(&builder, out);
+    chunk_builder_free(&builder);
+    return status;
+}

@@ -50,7 +50,29 @@ static Format format_of(const Type *type) {
     }
 }
 
-Status export_field(const Field *field, Memory *memory, struct ArrowSchema *out) {
+static size_t metadata_size(Metadata metadata) {
+    size_t size = metadata.count ? sizeof(int32_t) : 0;
+    for (size_t i = 0; i < metadata.count; i++)
+        size += 2 * sizeof(int32_t) + metadata.pairs[i].key.length + metadata.pairs[i].value.length;
+    return size;
+}
+
+static char *put_length(char *out, size_t length) {
+    return mempcpy(out, &(int32_t){(int32_t)length}, sizeof(int32_t));
+}
+
+static const char *put_metadata(char *start, Metadata metadata) {
+    if (!metadata.count) return NULL;
+    char *out = put_length(start, metadata.count);
+    for (const Pair *pair = metadata.pairs; pair < metadata.pairs + metadata.count; pair++) {
+        out = mempcpy(put_length(out, pair->key.length), pair->key.bytes, pair->key.length);
+        out = mempcpy(put_length(out, pair->value.length), pair->value.bytes, pair->value.length);
+    }
+    return start;
+}
+
+static Status export_with(const Field *field, Metadata metadata, Memory *memory,
+                          struct ArrowSchema *out) {
     *out = (struct ArrowSchema){0};
     const Type *type = &field->type;
     Format format = format_of(type);
@@ -59,13 +81,16 @@ Status export_field(const Field *field, Memory *memory, struct ArrowSchema *out)
     size_t count = type->field_count;
     size_t children_size = count * (sizeof *out + sizeof out);
     size_t text_size = strlen(format.text) + strlen(zone) + strlen(name) + 2;
-    struct ArrowSchema *children = memory_allocate(memory, children_size + text_size);
+    size_t text_start = children_size + metadata_size(metadata);
+    struct ArrowSchema *children = memory_allocate(memory, text_start + text_size);
     if (!children) return TOTUM_MEMORY;
-    char *text = (char *)children + children_size;
+    const char *pairs = put_metadata((char *)children + children_size, metadata);
+    char *text = (char *)children + text_start;
     char *name_copy = stpcpy(stpcpy(text, format.text), zone) + 1;
     stpcpy(name_copy, name);
     *out = (struct ArrowSchema){.format = text,
                                 .name = name_copy,
+                                .metadata = pairs,
                                 .flags = field->never_null ? 0 : ARROW_FLAG_NULLABLE,
                                 .children = (struct ArrowSchema **)(children + count),
                                 .release = release_schema,
@@ -80,9 +105,18 @@ Status export_field(const Field *field, Memory *memory, struct ArrowSchema *out)
     return TOTUM_OK;
 }
 
-Status export_schema(const Schema *schema, Memory *memory, struct ArrowSchema *out) {
+Status export_field(const Field *field, Memory *memory, struct ArrowSchema *out) {
+    return export_with(field, (Metadata){0}, memory, out);
+}
+
+static Field field_of(const Schema *schema) {
     Type type = {.kind = TYPE_STRUCT, .fields = schema->fields, .field_count = schema->count};
-    return export_field(&(Field){.type = type, .never_null = true}, memory, out);
+    return (Field){.type = type, .never_null = true};
+}
+
+Status export_schema(const Schema *schema, Memory *memory, struct ArrowSchema *out) {
+    Field field = field_of(schema);
+    return export_field(&field, memory, out);
 }
 
 /* Each array has its own, so that a child can outlive its parent. */
@@ -159,47 +193,64 @@ Status export_chunk(Chunk *chunk, Memory *memory, struct ArrowArray *out) {
     return export_vector(chunk, &whole, memory, out);
 }
 
-typedef struct TableCursor {
+typedef struct TableStream {
     Table *table;
+    TableCursor cursor;
     size_t next;
-    Error error; /* has a message only after unsound text */
-} TableCursor;
+    Error error; /* has no message for want of memory */
+} TableStream;
 
 static int stream_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) {
-    Table *table = ((TableCursor *)stream->private_data)->table;
-    return export_schema(&table->schema, table->memory, out) == TOTUM_OK ? 0 : ENOMEM;
+    const Table *table = ((TableStream *)stream->private_data)->table;
+    Field field = field_of(&table->schema);
+    return export_with(&field, table->metadata, table->memory, out) == TOTUM_OK ? 0 : ENOMEM;
+}
+
+static Status export_next(TableStream *state, struct ArrowArray *out) {
+    const Table *table = state->table;
+    Batch batch;
+    TRY(table_read(&state->cursor, state->next, &batch, &state->error));
+    TRY(batch_check_utf8(&batch, &table->schema, &state->error));
+    if (!table->file) return export_chunk(table->chunks[state->next], table->memory, out);
+    Chunk *chunk;
+    TRY(chunk_of_batch(&batch, &table->schema, table->memory, &chunk, &state->error));
+    Status status = export_chunk(chunk, table->memory, out);
+    chunk_release(chunk);
+    return status;
 }
 
 static int stream_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
-    TableCursor *cursor = stream->private_data;
-    Table *table = cursor->table;
+    TableStream *state = stream->private_data;
     *out = (struct ArrowArray){0};
-    if (cursor->next == table->chunk_count) return 0;
-    if (table_check_utf8(table, cursor->next, &cursor->error) != TOTUM_OK) return EILSEQ;
-    if (export_chunk(table->chunks[cursor->next], table->memory, out) != TOTUM_OK) return ENOMEM;
-    cursor->next++;
+    if (state->next == state->table->chunk_count) return 0;
+    Status status = export_next(state, out);
+    if (status != TOTUM_OK)
+        return status == TOTUM_MEMORY ? ENOMEM : status == TOTUM_IO ? EIO : EILSEQ;
+    state->next++;
     return 0;
 }
 
 /* It may be asked only after a failure. */
 static const char *stream_error(struct ArrowArrayStream *stream) {
-    const TableCursor *cursor = stream->private_data;
-    return *cursor->error.message ? cursor->error.message : "out of memory";
+    const TableStream *state = stream->private_data;
+    return *state->error.message ? state->error.message : "out of memory";
 }
 
 static void release_stream(struct ArrowArrayStream *stream) {
-    TableCursor *cursor = stream->private_data;
-    table_release(cursor->table);
-    memory_free(cursor);
+    TableStream *state = stream->private_data;
+    table_cursor_free(&state->cursor);
+    table_release(state->table);
+    memory_free(state);
     stream->release = NULL;
 }
 
 Status export_table(Table *table, struct ArrowArrayStream *out) {
     *out = (struct ArrowArrayStream){0};
-    TableCursor *cursor = memory_allocate(table->memory, sizeof *cursor);
-    if (!cursor) return TOTUM_MEMORY;
-    *cursor = (TableCursor){.table = table_retain(table)};
+    TableStream *state = memory_allocate(table->memory, sizeof *state);
+    if (!state) return TOTUM_MEMORY;
+    *state =
+        (TableStream){.table = table_retain(table), .cursor = table_cursor(table, table->memory)};
     *out =
-        (struct ArrowArrayStream){stream_schema, stream_next, stream_error, release_stream, cursor};
+        (struct ArrowArrayStream){stream_schema, stream_next, stream_error, release_stream, state};
     return TOTUM_OK;
 }

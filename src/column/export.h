@@ -14,7 +14,8 @@ Status export_chunk(Chunk *chunk, Memory *memory, struct ArrowArray *out);
 
 Status export_column(Chunk *chunk, size_t column, Memory *memory, struct ArrowArray *out);
 
-/* The stream also fails at a chunk with text that is not UTF-8. */
+/* The schema has the table's metadata. A spilled table's chunks are read and copied one by one. The
+ * stream also fails at text that is not UTF-8 (EILSEQ), and where such a read does (EIO). */
 Status export_table(Table *table, struct ArrowArrayStream *out);
 
 #endif

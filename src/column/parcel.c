@@ -44,8 +44,13 @@ static Status put_offsets(const Vector *vector, Arena *scratch, Buffer *out, siz
 static Status put_texts(const Vector *texts, Arena *scratch, Buffer *out, Error *error) {
     size_t total;
     TRY(put_offsets(texts, scratch, out, &total, error));
+    const int32_t *offsets = texts->offsets;
+    if (total && offsets && (size_t)(offsets[texts->length] - offsets[0]) == total) {
+        put(out, (const char *)texts->values + offsets[0], total);
+        return TOTUM_OK;
+    }
     for (size_t row = 0; row < texts->length; row++)
-        if (vector_is_valid(texts, row)) buffer_append(out, vector_text(texts, row));
+        if (extent_of(texts, row)) buffer_append(out, vector_text(texts, row));
     pad(out);
     return TOTUM_OK;
 }
@@ -143,4 +148,41 @@ static Status get_vectors(const char **bytes, const Field *fields, size_t count,
 Status parcel_unpack(const char **bytes, const Schema *schema, Arena *scratch, Batch *out) {
     out->rows = *(const size_t *)get(bytes, sizeof out->rows);
     return get_vectors(bytes, schema->fields, schema->count, scratch, &out->columns);
+}
+
+void parcel_writer_free(ParcelWriter *writer) {
+    buffer_free(&writer->bytes);
+    arena_free(&writer->scratch);
+}
+
+void parcel_reader_free(ParcelReader *reader) {
+    memory_free(reader->bytes);
+    arena_free(&reader->scratch);
+    *reader = parcel_reader(reader->scratch.memory);
+}
+
+Status parcel_write(ParcelWriter *writer, SpillFile *file, Run *run, const Batch *batch,
+                    size_t width, Parcel *out, Error *error) {
+    Buffer *bytes = &writer->bytes;
+    bytes->length = 0;
+    arena_reset(&writer->scratch);
+    TRY(parcel_pack(batch, width, &writer->scratch, bytes, error));
+    out->rows = batch->rows;
+    return spill_file_write(file, run, (Text){bytes->bytes, bytes->length}, &out->place, error);
+}
+
+Status parcel_read(ParcelReader *reader, const SpillFile *file, Parcel parcel, const Schema *schema,
+                   Batch *out, Error *error) {
+    size_t length = parcel.place.length;
+    if (length > reader->capacity) {
+        parcel_reader_free(reader);
+        size_t capacity = length + length / 16; /* the next is likely to be much the same */
+        reader->bytes = memory_allocate(reader->scratch.memory, capacity);
+        if (!reader->bytes) return TOTUM_MEMORY;
+        reader->capacity = capacity;
+    }
+    TRY(spill_file_read(file, parcel.place, reader->bytes, error));
+    arena_reset(&reader->scratch);
+    const char *bytes = reader->bytes;
+    return parcel_unpack(&bytes, schema, &reader->scratch, out);
 }

@@ -1,5 +1,7 @@
 #include "column/table.h"
 
+#include "column/batch.h"
+
 /* A writer's chunks end at about this size, so that it never copies more than one as it grows. */
 enum { CHUNK_ROWS = 256 << 10 };
 
@@ -23,9 +25,11 @@ Table *table_retain(Table *table) {
 
 void table_release(Table *table) {
     if (!table || atomic_fetch_sub(&table->references, 1) != 1) return;
-    for (size_t i = 0; i < table->chunk_count; i++)
+    for (size_t i = 0; table->chunks && i < table->chunk_count; i++)
         chunk_release(table->chunks[i]);
     memory_free(table->chunks);
+    memory_free(table->parcels);
+    spill_file_close(table->file);
     arena_free(&table->arena);
     memory_free(table);
 }
@@ -57,6 +61,50 @@ Status table_add_chunk(Table *table, Chunk *chunk) {
     return TOTUM_OK;
 }
 
+Status table_add_parcel(Table *table, Parcel parcel) {
+    Parcel *parcels = memory_reserve(table->memory, table->parcels, &table->chunk_capacity,
+                                     table->chunk_count + 1, sizeof *parcels);
+    if (!parcels) return TOTUM_MEMORY;
+    table->parcels = parcels;
+    parcels[table->chunk_count++] = parcel;
+    table->rows += parcel.rows;
+    return TOTUM_OK;
+}
+
+Status table_set_metadata(Table *table, Metadata metadata) {
+    Pair *pairs = arena_copy(&table->arena, metadata.pairs, metadata.count * sizeof *pairs);
+    if (!pairs) return TOTUM_MEMORY;
+    for (Pair *pair = pairs; pair < pairs + metadata.count; pair++) {
+        pair->key.bytes = arena_copy(&table->arena, pair->key.bytes, pair->key.length);
+        pair->value.bytes = arena_copy(&table->arena, pair->value.bytes, pair->value.length);
+        if (!pair->key.bytes || !pair->value.bytes) return TOTUM_MEMORY;
+    }
+    table->metadata = (Metadata){pairs, metadata.count};
+    return TOTUM_OK;
+}
+
+Status table_read(TableCursor *cursor, size_t chunk, Batch *out, Error *error) {
+    const Table *table = cursor->table;
+    if (table->file)
+        return parcel_read(&cursor->reader, table->file, table->parcels[chunk], &table->schema, out,
+                           error);
+    *out = chunk_batch(table->chunks[chunk]);
+    return TOTUM_OK;
+}
+
+Status table_visit(const Table *table, Memory *memory, TableVisit visit, void *context,
+                   Error *error) {
+    TableCursor cursor = table_cursor(table, memory);
+    Status status = TOTUM_OK;
+    for (size_t chunk = 0; chunk < table->chunk_count && status == TOTUM_OK; chunk++) {
+        Batch batch;
+        status = table_read(&cursor, chunk, &batch, error);
+        if (status == TOTUM_OK) status = visit(context, &batch, error);
+    }
+    table_cursor_free(&cursor);
+    return status;
+}
+
 Status table_writer_init(TableWriter *writer, const Schema *schema, Memory *memory) {
     *writer = (TableWriter){0};
     TRY(table_new(schema, memory, &writer->table));
@@ -78,12 +126,9 @@ static Status cut_chunk(TableWriter *writer) {
 
 static Status append_slice(TableWriter *writer, const Batch *batch, size_t start, size_t rows,
                            Arena *scratch, Error *error) {
-    size_t count = writer->pending.column_count;
-    Vector *columns = arena_allocate(scratch, count * sizeof *columns);
-    if (!columns) return TOTUM_MEMORY;
-    for (size_t i = 0; i < count; i++)
-        TRY(vector_slice(&batch->columns[i], start, rows, scratch, &columns[i]));
-    return table_writer_append(writer, &(Batch){rows, columns}, error);
+    Batch slice;
+    TRY(batch_slice(batch, writer->pending.column_count, start, rows, scratch, &slice));
+    return table_writer_append(writer, &slice, error);
 }
 
 static Status append_halves(TableWriter *writer, const Batch *batch, Error *error) {

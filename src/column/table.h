@@ -1,14 +1,19 @@
-/* A table in memory. One thread fills it; after that it never changes, and any thread may read it
- * and take or release references. */
+/* A table, in memory or in a spill file. One thread fills it; after that it never changes, and any
+ * thread may read it and take or release references. */
 #ifndef TOTUM_COLUMN_TABLE_H
 #define TOTUM_COLUMN_TABLE_H
 
 #include "column/builder.h"
+#include "column/metadata.h"
+#include "column/parcel.h"
 
 typedef struct Table {
-    Schema schema;  /* its own copy */
-    Chunk **chunks; /* none is empty */
-    size_t chunk_count;
+    Schema schema;      /* its own copy */
+    Metadata metadata;  /* of the schema; its own copy */
+    size_t chunk_count; /* none is empty */
+    Chunk **chunks;     /* NULL if they are spilled: a TableCursor reads either kind */
+    SpillFile *file;    /* NULL if they are not */
+    Parcel *parcels;    /* one for each chunk, in that file */
     size_t rows;
     Memory *memory; /* alive for as long as the table */
 
@@ -25,10 +30,38 @@ void table_release(Table *table); /* takes NULL */
 /* `chunk` has the table's types and no other owner. It is moved, also on failure. */
 Status table_add_chunk(Table *table, Chunk *chunk);
 
-/* A chunk, of any number of rows: vector_slice cuts it smaller. */
-static inline Batch table_batch(const Table *table, size_t chunk) {
-    return chunk_batch(table->chunks[chunk]);
+/* For a table that has a `file`. */
+Status table_add_parcel(Table *table, Parcel parcel);
+
+/* Copies it. Only before the table is shared. */
+Status table_set_metadata(Table *table, Metadata metadata);
+
+static inline size_t table_chunk_rows(const Table *table, size_t chunk) {
+    return table->file ? table->parcels[chunk].rows : table->chunks[chunk]->rows;
 }
+
+/* Reads any table, for one thread. It borrows the table. */
+typedef struct TableCursor {
+    const Table *table;
+    ParcelReader reader;
+} TableCursor;
+
+static inline TableCursor table_cursor(const Table *table, Memory *memory) {
+    return (TableCursor){table, parcel_reader(memory)};
+}
+
+static inline void table_cursor_free(TableCursor *cursor) {
+    parcel_reader_free(&cursor->reader);
+}
+
+/* A chunk, of any number of rows: batch_slice cuts it smaller. It is in a Builder's forms, and
+ * lasts until the next call. */
+Status table_read(TableCursor *cursor, size_t chunk, Batch *out, Error *error);
+
+/* Calls `visit` for each chunk in order, until it fails. */
+typedef Status (*TableVisit)(void *context, const Batch *batch, Error *error);
+Status table_visit(const Table *table, Memory *memory, TableVisit visit, void *context,
+                   Error *error);
 
 /* Fills a table from batches, and cuts a new chunk whenever one is full. */
 typedef struct TableWriter {

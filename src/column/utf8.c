@@ -42,11 +42,10 @@ static Status fail_at(const char *column, Text value, Error *error) {
     return TOTUM_INPUT;
 }
 
-Status table_check_utf8(const Table *table, size_t chunk, Error *error) {
-    const Vector *columns = table_batch(table, chunk).columns;
+Status batch_check_utf8(const Batch *batch, const Schema *schema, Error *error) {
     Text value;
-    for (size_t i = 0; i < table->schema.count; i++)
-        if (find_unsound(&columns[i], &value))
-            return fail_at(table->schema.fields[i].name, value, error);
+    for (size_t i = 0; i < schema->count; i++)
+        if (find_unsound(&batch->columns[i], &value))
+            return fail_at(schema->fields[i].name, value, error);
     return TOTUM_OK;
 }

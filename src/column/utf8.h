@@ -4,9 +4,10 @@
 #ifndef TOTUM_COLUMN_UTF8_H
 #define TOTUM_COLUMN_UTF8_H
 
-#include "column/table.h"
+#include "column/vector.h"
 
-/* Fails with TOTUM_INPUT, and names the column and the value. */
-Status table_check_utf8(const Table *table, size_t chunk, Error *error);
+/* Takes vectors in a Builder's forms. Fails with TOTUM_INPUT, and names the column and the value.
+ */
+Status batch_check_utf8(const Batch *batch, const Schema *schema, Error *error);
 
 #endif

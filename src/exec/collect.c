@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "column/batch.h"
+
 /* A worker's first chunk grows by copying. Later ones are allocated whole, each as large as twice
  * the rows so far, up to a size at which columns of 4 or 8 bytes just fill whole huge pages. */
 enum { FIRST_CHUNK_ROWS = 16 * BATCH_ROWS, LARGEST_CHUNK_ROWS = (512 << 10) - BATCH_ROWS };
@@ -92,16 +94,6 @@ static Status reserve(Pile *pile, size_t rows) {
         bytes = bytes * rows / last->rows;
         TRY(builder_reserve(&pile->pending.columns[i], rows, bytes + bytes / 16));
     }
-    return TOTUM_OK;
-}
-
-static Status batch_slice(const Batch *batch, size_t width, size_t start, size_t rows, Arena *arena,
-                          Batch *out) {
-    Vector *columns = arena_allocate(arena, width * sizeof *columns);
-    if (!columns) return TOTUM_MEMORY;
-    for (size_t i = 0; i < width; i++)
-        TRY(vector_slice(&batch->columns[i], start, rows, arena, &columns[i]));
-    *out = (Batch){rows, columns};
     return TOTUM_OK;
 }
 

@@ -18,7 +18,7 @@ Status sorted_init(Sorted *sorted, const Order *order, Table *const *tables, siz
         sorted->tables[sorted->table_count++] = table_retain(tables[i]);
         sorted->rows += tables[i]->rows;
         for (size_t chunk = 0; chunk < tables[i]->chunk_count; chunk++)
-            *part++ = table_batch(tables[i], chunk);
+            *part++ = chunk_batch(tables[i]->chunks[chunk]);
     }
     return radix_sort(order, sorted->parts, part_count, threaded, run, &sorted->entries, error);
 }

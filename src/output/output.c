@@ -28,6 +28,7 @@ Status output_table(const Table *table, const char *format, Style style, Memory 
         return FAIL(error, TOTUM_USAGE, "there is no format '%s'", format);
     Page page = {.text = {.memory = memory},
                  .cell = {.memory = memory},
+                 .cursor = table_cursor(table, memory),
                  .style = style,
                  .write = write,
                  .context = context,
@@ -36,5 +37,6 @@ Status output_table(const Table *table, const char *format, Style style, Memory 
     if (status == TOTUM_OK) status = page_flush(&page, 1);
     buffer_free(&page.text);
     buffer_free(&page.cell);
+    table_cursor_free(&page.cursor);
     return status;
 }

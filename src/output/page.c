@@ -12,13 +12,17 @@ Status page_flush(Page *page, size_t least) {
     return TOTUM_OK;
 }
 
-Status page_rows(Page *page, const Table *table, PutRow put, void *context) {
-    for (size_t chunk = 0; chunk < table->chunk_count; chunk++) {
-        Batch batch = table_batch(table, chunk);
-        for (size_t row = 0; row < batch.rows; row++) {
-            put(page, batch.columns, row, context);
+Status page_range(Page *page, size_t start, size_t end, PutRow put, void *context) {
+    const Table *table = page->cursor.table;
+    for (size_t chunk = 0, first = 0; start < end; chunk++) {
+        size_t stop = first + table_chunk_rows(table, chunk);
+        Batch batch = {0};
+        if (start < stop) TRY(table_read(&page->cursor, chunk, &batch, page->error));
+        for (; start < size_min(stop, end); start++) {
+            put(page, batch.columns, start - first, context);
             TRY(page_flush(page, PIECE_BYTES));
         }
+        first = stop;
     }
     return TOTUM_OK;
 }

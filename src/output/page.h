@@ -10,6 +10,7 @@ enum { PIECE_BYTES = 64 << 10 };
 typedef struct Page {
     Buffer text; /* not yet written */
     Buffer cell; /* scratch, for a value that must be escaped or measured */
+    TableCursor cursor;
     Style style;
     totum_writer write;
     void *context;
@@ -19,9 +20,13 @@ typedef struct Page {
 /* Writes what has gathered, once that is at least `least` bytes. */
 Status page_flush(Page *page, size_t least);
 
-/* Calls `put` for each row of the table, and flushes between rows. */
+/* Calls `put` for the rows from `start` up to `end`, and flushes between rows. */
 typedef void (*PutRow)(Page *page, const Vector *columns, size_t row, void *context);
-Status page_rows(Page *page, const Table *table, PutRow put, void *context);
+Status page_range(Page *page, size_t start, size_t end, PutRow put, void *context);
+
+static inline Status page_rows(Page *page, const Table *table, PutRow put, void *context) {
+    return page_range(page, 0, table->rows, put, context);
+}
 
 /* The value's text, which lasts until the next call. */
 Text page_cell(Page *page, const Vector *vector, size_t row);

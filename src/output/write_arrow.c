@@ -2,19 +2,39 @@
 #include "output/page.h"
 #include "source/ipc/writer.h"
 
+/* Wide rows make shorter record batches, since one is held whole. */
+enum { RECORD_BATCH_BYTES = 4 << 20 };
+
+static bool has_text(const Field *fields, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const Type *type = &fields[i].type;
+        if (type->kind == TYPE_TEXT || has_text(type->fields, type->field_count)) return true;
+    }
+    return false;
+}
+
+static Status check_text(void *schema, const Batch *batch, Error *error) {
+    return batch_check_utf8(batch, schema, error);
+}
+
+static Status append(void *writer, const Batch *batch, Error *error) {
+    return ipc_writer_append(writer, batch, error);
+}
+
 static Status write_ipc(Page *page, const Table *table, IpcFraming framing) {
-    for (size_t i = 0; i < table->chunk_count; i++)
-        TRY(table_check_utf8(table, i, page->error));
+    Memory *memory = page->text.memory;
+    Schema schema = table->schema;
+    if (has_text(schema.fields, schema.count))
+        TRY(table_visit(table, memory, check_text, &schema, page->error));
     IpcTarget target = {.framing = framing,
-                        .schema = &table->schema,
+                        .schema = &schema,
+                        .metadata = table->metadata,
+                        .batch_bytes = RECORD_BATCH_BYTES,
                         .write = page->write,
                         .context = page->context};
     IpcWriter writer;
-    Status status = ipc_writer_begin(&writer, target, page->text.memory, page->error);
-    for (size_t i = 0; status == TOTUM_OK && i < table->chunk_count; i++) {
-        Batch batch = table_batch(table, i);
-        status = ipc_writer_append(&writer, &batch, page->error);
-    }
+    Status status = ipc_writer_begin(&writer, target, memory, page->error);
+    if (status == TOTUM_OK) status = table_visit(table, memory, append, &writer, page->error);
     if (status == TOTUM_OK) status = ipc_writer_finish(&writer, (IpcMetadata){0}, page->error);
     ipc_writer_free(&writer);
     return status;

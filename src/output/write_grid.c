@@ -122,17 +122,11 @@ static void measure_row(Page *page, const Vector *columns, size_t row, void *con
 /* Calls `put` for the rows that are shown, and once with no columns in place of the others. */
 static Status visit_rows(Page *page, const Table *table, PutRow put, Grid *grid) {
     size_t gap = (table->rows - grid->hidden_rows + 1) / 2;
-    size_t number = 0;
-    for (size_t chunk = 0; chunk < table->chunk_count; chunk++) {
-        Batch batch = table_batch(table, chunk);
-        for (size_t row = 0; row < batch.rows; row++, number++) {
-            bool is_hidden = number >= gap && number - gap < grid->hidden_rows;
-            if (is_hidden && number > gap) continue;
-            put(page, is_hidden ? NULL : batch.columns, row, grid);
-            TRY(page_flush(page, PIECE_BYTES));
-        }
-    }
-    return TOTUM_OK;
+    if (!grid->hidden_rows) return page_rows(page, table, put, grid);
+    TRY(page_range(page, 0, gap, put, grid));
+    put(page, NULL, 0, grid);
+    TRY(page_range(page, gap + grid->hidden_rows, table->rows, put, grid));
+    return page_flush(page, PIECE_BYTES);
 }
 
 static void pay_spaces(Page *page, Grid *grid) {

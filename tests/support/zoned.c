@@ -255,7 +255,7 @@ static void write_row(const Batch *batch, size_t width, size_t row, Buffer *text
 
 static void write_result(const Table *table, const Run *run, Buffer *text) {
     for (size_t chunk = 0; chunk < table->chunk_count; chunk++) {
-        Batch batch = table_batch(table, chunk);
+        Batch batch = chunk_batch(table->chunks[chunk]);
         for (size_t row = 0; row < batch.rows; row++)
             write_row(&batch, table->schema.count, row, text);
     }

@@ -235,7 +235,7 @@ static void check_order(Trial *trial, const Table *table) {
     assert_int_equal(table->rows, size_min(trial->rows, trial->limit));
     const size_t *next = expected;
     for (size_t chunk = 0; chunk < table->chunk_count; chunk++) {
-        Batch batch = table_batch(table, chunk);
+        Batch batch = chunk_batch(table->chunks[chunk]);
         for (size_t row = 0; row < batch.rows; row++, next++) {
             assert_int_equal(((const uint64_t *)batch.columns[trial->key_count].values)[row],
                              *next);

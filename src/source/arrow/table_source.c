@@ -24,24 +24,26 @@ typedef struct TableScan {
 typedef struct TableReader {
     Reader reader;
     TableScan *scan;
-    const Chunk *chunk;
+    TableCursor cursor;
+    Batch chunk;
     size_t row;
     size_t end;
     Arena scratch;
     Vector columns[];
 } TableReader;
 
+/* A spilled chunk is small, and one morsel, so that it is read once. */
 static Status claim(Reader *base, Morsel *morsel, Error *error) {
-    (void)error;
     TableReader *reader = (TableReader *)base;
     TableScan *scan = reader->scan;
     const Table *table = scan->table;
     *morsel = (Morsel){0};
     reader->row = reader->end = 0;
     pthread_mutex_lock(&scan->lock);
-    if (scan->chunk < table->chunk_count) {
-        reader->chunk = table->chunks[scan->chunk];
-        size_t rows = morsel_size(scan->run, reader->chunk->rows - scan->row, 1);
+    size_t chunk = scan->chunk;
+    if (chunk < table->chunk_count) {
+        size_t left = table_chunk_rows(table, chunk) - scan->row;
+        size_t rows = table->file ? left : morsel_size(scan->run, left, 1);
         reader->row = scan->row;
         reader->end = scan->row += rows;
         *morsel = (Morsel){.found = true,
@@ -49,13 +51,13 @@ static Status claim(Reader *base, Morsel *morsel, Error *error) {
                            .index = scan->index++,
                            .fraction = (double)scan->rows_before / (double)table->rows};
         scan->rows_before += rows;
-        if (scan->row == reader->chunk->rows) {
+        if (rows == left) {
             scan->chunk++;
             scan->row = 0;
         }
     }
     pthread_mutex_unlock(&scan->lock);
-    return TOTUM_OK;
+    return morsel->found ? table_read(&reader->cursor, chunk, &reader->chunk, error) : TOTUM_OK;
 }
 
 static Status next(Reader *base, Batch *batch, Error *error) {
@@ -65,7 +67,7 @@ static Status next(Reader *base, Batch *batch, Error *error) {
     size_t rows = size_min(reader->end - reader->row, request->batch_rows);
     arena_reset(&reader->scratch);
     for (size_t i = 0; rows && i < request->column_count; i++)
-        TRY(vector_slice(&reader->chunk->columns[request->columns[i]], reader->row, rows,
+        TRY(vector_slice(&reader->chunk.columns[request->columns[i]], reader->row, rows,
                          &reader->scratch, &reader->columns[i]));
     reader->row += rows;
     *batch = (Batch){rows, reader->columns};
@@ -73,6 +75,7 @@ static Status next(Reader *base, Batch *batch, Error *error) {
 }
 
 static void close_reader(Reader *base) {
+    table_cursor_free(&((TableReader *)base)->cursor);
     arena_free(&((TableReader *)base)->scratch);
     memory_free(base);
 }
@@ -84,8 +87,10 @@ static Status open_reader(Scan *base, Reader **out, Error *error) {
     TableReader *reader =
         memory_allocate(memory, sizeof *reader + scan->request->column_count * sizeof(Vector));
     if (!reader) return TOTUM_MEMORY;
-    *reader = (TableReader){
-        .reader = {claim, next, close_reader}, .scan = scan, .scratch = {.memory = memory}};
+    *reader = (TableReader){.reader = {claim, next, close_reader},
+                            .scan = scan,
+                            .cursor = table_cursor(scan->table, memory),
+                            .scratch = {.memory = memory}};
     *out = &reader->reader;
     return TOTUM_OK;
 }

@@ -1,4 +1,4 @@
-/* A source over a table in memory. */
+/* A source over a Table. */
 #ifndef TOTUM_SOURCE_ARROW_TABLE_SOURCE_H
 #define TOTUM_SOURCE_ARROW_TABLE_SOURCE_H
 

@@ -2,7 +2,7 @@
 #ifndef TOTUM_SOURCE_IPC_FORMAT_H
 #define TOTUM_SOURCE_IPC_FORMAT_H
 
-#include "base/common.h"
+#include "column/metadata.h"
 
 /* A file starts with this, padded to 8 bytes, and ends with it. */
 #define IPC_MAGIC "ARROW1"
@@ -73,15 +73,7 @@ typedef struct IpcBlock {
     uint64_t body_length;
 } IpcBlock;
 
-/* An entry of custom metadata. */
-typedef struct IpcPair {
-    Text key;
-    Text value;
-} IpcPair;
-
-typedef struct IpcMetadata {
-    const IpcPair *pairs;
-    size_t count;
-} IpcMetadata;
+typedef Pair IpcPair;
+typedef Metadata IpcMetadata;
 
 #endif

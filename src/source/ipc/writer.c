@@ -1,6 +1,7 @@
 #include "source/ipc/writer.h"
 
 #include "base/run.h"
+#include "column/batch.h"
 #include "source/ipc/put_schema.h"
 
 enum { RECORD_BATCH_ROWS = 64 * BATCH_ROWS };
@@ -147,32 +148,40 @@ Status ipc_writer_flush(IpcWriter *writer, Error *error) {
         add_vector(writer, &column);
     }
     TRY(emit_records(writer, error));
-    for (size_t i = 0; i < pending->column_count; i++)
-        builder_reset(&pending->columns[i]);
-    pending->rows = 0;
+    chunk_builder_reset(pending);
+    writer->pending_bytes = 0;
     return TOTUM_OK;
 }
 
-static Status append_rows(IpcWriter *writer, const Batch *batch, size_t start, size_t count,
-                          Error *error) {
+/* How much of `rows` the current record batch has room for. */
+static Portion room_for(const IpcWriter *writer, const Batch *rows) {
+    size_t most = writer->target.batch_bytes;
+    size_t width = writer->pending.column_count;
+    if (!most) return (Portion){rows->rows, 0};
+    if (!writer->pending.rows) return batch_some(rows, width, 0, most);
+    return batch_portion(rows, width, 0, most - size_min(most, writer->pending_bytes));
+}
+
+/* Appends some of the rows from `*row` on, maybe none, and moves it past them. */
+static Status append_rows(IpcWriter *writer, const Batch *batch, size_t *row, Error *error) {
     ChunkBuilder *pending = &writer->pending;
+    size_t count = size_min(batch->rows - *row, RECORD_BATCH_ROWS - pending->rows);
     arena_reset(&writer->scratch);
-    Vector *columns = arena_allocate(&writer->scratch, pending->column_count * sizeof *columns);
-    if (!columns) return TOTUM_MEMORY;
-    for (size_t i = 0; i < pending->column_count; i++)
-        TRY(vector_slice(&batch->columns[i], start, count, &writer->scratch, &columns[i]));
-    Batch slice = {count, columns};
+    Batch slice;
+    TRY(batch_slice(batch, pending->column_count, *row, count, &writer->scratch, &slice));
+    Portion portion = room_for(writer, &slice);
+    TRY(batch_slice(&slice, pending->column_count, 0, portion.rows, &writer->scratch, &slice));
     if (!chunk_builder_fits(pending, &slice)) TRY(ipc_writer_flush(writer, error));
-    return chunk_builder_append(pending, &slice, error);
+    TRY(chunk_builder_append(pending, &slice, error));
+    writer->pending_bytes += portion.bytes;
+    *row += portion.rows;
+    bool is_full = portion.rows < count || pending->rows == RECORD_BATCH_ROWS;
+    return is_full ? ipc_writer_flush(writer, error) : TOTUM_OK;
 }
 
 Status ipc_writer_append(IpcWriter *writer, const Batch *batch, Error *error) {
-    for (size_t row = 0; row < batch->rows;) {
-        size_t count = size_min(batch->rows - row, RECORD_BATCH_ROWS - writer->pending.rows);
-        TRY(append_rows(writer, batch, row, count, error));
-        if (writer->pending.rows == RECORD_BATCH_ROWS) TRY(ipc_writer_flush(writer, error));
-        row += count;
-    }
+    for (size_t row = 0; row < batch->rows;)
+        TRY(append_rows(writer, batch, &row, error));
     return TOTUM_OK;
 }
 

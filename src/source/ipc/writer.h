@@ -14,6 +14,7 @@ typedef struct IpcTarget {
     IpcFraming framing;
     const Schema *schema; /* no type may be opaque */
     IpcMetadata metadata; /* the schema's */
+    size_t batch_bytes;   /* if not 0, a record batch ends before the row that would pass this */
     totum_writer write;   /* its refusal is a TOTUM_IO error */
     void *context;
 } IpcTarget;
@@ -23,6 +24,7 @@ typedef struct IpcWriter {
     IpcTarget target;
     uint64_t written;
     ChunkBuilder pending;
+    size_t pending_bytes;
     Arena scratch;
     Buffer head;   /* of one message */
     Buffer nodes;  /* these three of one batch: IpcNode, */
