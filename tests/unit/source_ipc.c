@@ -33,7 +33,7 @@ static Status write_sample(Input *input, Memory *memory, Error *error) {
                           .starts = &(uint32_t){0},
                           .ends = &(uint32_t){3},
                           .children = &items};
-    IpcTarget target = {IPC_FILE, &(Schema){&list, 1}, {&VERSION, 1}, write_to_input, input};
+    IpcTarget target = {IPC_FILE, &(Schema){&list, 1}, {&VERSION, 1}, 0, write_to_input, input};
     IpcWriter writer;
     Status status = ipc_writer_begin(&writer, target, memory, error);
     for (int i = 0; i < 2; i++) {

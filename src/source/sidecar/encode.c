@@ -33,7 +33,7 @@ static Status begin(Encoder *encoder, Error *error) {
     for (size_t i = 0; i < content->schema.count; i++)
         fields[i] = (Field){content->schema.fields[i].name, content->builders[i].type, true};
     encoder->schema = (Schema){fields, content->schema.count};
-    IpcTarget target = {IPC_FILE, &encoder->schema, {0}, keep_bytes, encoder->out};
+    IpcTarget target = {IPC_FILE, &encoder->schema, {0}, 0, keep_bytes, encoder->out};
     return ipc_writer_begin(&encoder->writer, target, encoder->run->memory, error);
 }
 
