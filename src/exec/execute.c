@@ -4,6 +4,7 @@
 
 #include "exec/aggregation.h"
 #include "exec/collect.h"
+#include "exec/outsort.h"
 #include "exec/scan_filter.h"
 #include "exec/sort.h"
 #include "exec/top.h"
@@ -214,11 +215,21 @@ static Status run_aggregate(Executor *executor, const PlanAggregate *aggregate) 
 }
 
 static Status sort_all(Executor *executor, const Schema *schema, const Order *order, Scan **scan) {
+    Run *run = executor->run;
+    Error *error = executor->error;
+    bool ordered = executor->feed.ordered;
+    Pipeline pipeline;
+    TRY(open_pipeline(executor, schema->count, false, &pipeline));
+    Outsort *outsort;
+    TRY(outsort_open(schema, order, ordered, NO_LIMIT, run, &outsort));
+    Overflow overflow = {outsort_sink(outsort), outsort_prelude(outsort), 2 * sizeof(Entry)};
     Table *table;
-    TRY(collect(executor, schema, NULL, &table));
+    Status status = collect_or_pass(&pipeline, schema, ordered, overflow, run, &table, error);
     replace_feed(executor, (Feed){0}); /* a grouping gives its memory back before the sort */
-    Status status =
-        sort_scan(order, &table, 1, schema->count, NO_LIMIT, executor->run, scan, executor->error);
+    if (status == TOTUM_OK)
+        status = table ? sort_scan(order, &table, 1, schema->count, NO_LIMIT, run, scan, error)
+                       : outsort_scan(outsort, scan, error);
+    if (table || status != TOTUM_OK) outsort_close(outsort);
     table_release(table);
     return status;
 }

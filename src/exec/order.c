@@ -208,3 +208,43 @@ size_t order_rows_before(const Order *order, const Batch *parts, Entry *entries,
     }
     return before;
 }
+
+int order_compare(const Order *order, const Batch *parts, size_t left, size_t right) {
+    Entry pair[] = {{.part = 0, .row = (uint32_t)left}, {.part = 1, .row = (uint32_t)right}};
+    for (Digit digit = order_first_digit(order, 0); digit.key < order->count;
+         digit = order_next_digit(order, digit, parts, pair[0].word)) {
+        order_load(order, digit, parts, pair, 2);
+        if (pair[0].word != pair[1].word) return pair[0].word < pair[1].word ? -1 : 1;
+    }
+    return 0;
+}
+
+Status order_tag(const Schema *schema, const Order *order, Arena *arena, Schema *tagged,
+                 Order *tagged_order) {
+    Field *fields = arena_allocate(arena, (schema->count + 1) * sizeof *fields);
+    OrderKey *keys = arena_allocate(arena, (order->count + 1) * sizeof *keys);
+    if (!fields || !keys) return TOTUM_MEMORY;
+    memcpy(fields, schema->fields, schema->count * sizeof *fields);
+    memcpy(keys, order->keys, order->count * sizeof *keys);
+    fields[schema->count] = (Field){.name = "morsel", .type = type_of(TYPE_INT, 8)};
+    keys[order->count] = (OrderKey){.column = schema->count, .never_null = true};
+    *tagged = (Schema){fields, schema->count + 1};
+    *tagged_order = (Order){keys, order->count + 1};
+    return TOTUM_OK;
+}
+
+Status order_tag_rows(const Batch *batch, const Schema *tagged, uint64_t morsel, Arena *scratch,
+                      Batch *out) {
+    size_t width = tagged->count - 1;
+    size_t rows = batch->rows;
+    Vector *columns = arena_allocate(scratch, tagged->count * sizeof *columns);
+    uint64_t *morsels = arena_allocate(scratch, rows * sizeof *morsels);
+    if (!columns || !morsels) return TOTUM_MEMORY;
+    memcpy(columns, batch->columns, width * sizeof *columns);
+    for (size_t row = 0; row < rows; row++)
+        morsels[row] = morsel;
+    columns[width] = (Vector){
+        .type = &tagged->fields[width].type, .length = rows, .values = morsels, .width = 8};
+    *out = (Batch){rows, columns};
+    return TOTUM_OK;
+}

@@ -45,4 +45,15 @@ void order_load(const Order *order, Digit digit, const Batch *parts, Entry *entr
  * are. `rows` and `entries` have room for all of parts[0], and one more. */
 size_t order_rows_before(const Order *order, const Batch *parts, Entry *entries, uint32_t *rows);
 
+/* Compares a row of parts[0] with one of parts[1], as strcmp does. */
+int order_compare(const Order *order, const Batch *parts, size_t left, size_t right);
+
+/* Adds a last column and a last key for each row's morsel, which breaks ties between workers. */
+Status order_tag(const Schema *schema, const Order *order, Arena *arena, Schema *tagged,
+                 Order *tagged_order);
+
+/* Fills that column in. The result lives in `scratch`, and borrows from `batch`. */
+Status order_tag_rows(const Batch *batch, const Schema *tagged, uint64_t morsel, Arena *scratch,
+                      Batch *out);
+
 #endif

@@ -328,3 +328,14 @@ Status radix_sort(const Order *order, const Batch *parts, size_t part_count, boo
     *sorted = status == TOTUM_OK ? sorter.entries : NULL;
     return status;
 }
+
+Status radix_sort_batch(const Order *order, const Batch *batch, Entry *entries, Arena *scratch) {
+    OrderKey *keys = arena_allocate(scratch, order->count * sizeof *keys);
+    if (!keys) return TOTUM_MEMORY;
+    note_nulls(order, batch, 1, keys);
+    list_rows(batch, 1, entries);
+    Sorter sorter = {{keys, order->count}, batch, entries, entries + batch->rows};
+    sort_range(&sorter,
+               (Range){.count = batch->rows, .digit = order_first_digit(&sorter.order, 0)});
+    return TOTUM_OK;
+}

@@ -11,4 +11,9 @@
 Status radix_sort(const Order *order, const Batch *parts, size_t part_count, bool threaded,
                   Run *run, Entry **sorted, Error *error);
 
+/* Sorts one batch on this thread. `entries` has room for twice its rows, and starts with the
+ * result.
+ */
+Status radix_sort_batch(const Order *order, const Batch *batch, Entry *entries, Arena *scratch);
+
 #endif

@@ -1,4 +1,4 @@
-/* Sorting whole tables, and reading them back in order. */
+/* Sorting whole tables that are in memory, and reading them back in order. */
 #ifndef TOTUM_EXEC_SORT_H
 #define TOTUM_EXEC_SORT_H
 

@@ -1,6 +1,8 @@
 #include "exec/top.h"
 
+#include "column/batch.h"
 #include "exec/gather.h"
+#include "exec/outsort.h"
 #include "exec/sort.h"
 
 /* One worker's candidates. When they are twice the limit it keeps the better half, and the last of
@@ -8,6 +10,7 @@
 typedef struct Shortlist {
     TableWriter writer;
     size_t rows;
+    size_t weight;      /* its part of the Top's */
     ChunkBuilder bound; /* one row, or none yet */
     Vector *bound_columns;
     Arena scratch;
@@ -21,6 +24,11 @@ typedef struct Top {
     uint64_t limit;
     Run *run;
     Schema schema; /* the input's columns, then each row's morsel, to break ties between workers */
+    Order tagged_order;
+    /* Once the lists outgrow the share, they and all later candidates go to an external sort. */
+    atomic_size_t weight;
+    atomic_bool overflows;
+    Outsort *outsort;
     Shortlist *lists[]; /* NULL until their worker has a row */
 } Top;
 
@@ -31,7 +39,7 @@ static Status open_list(Top *top, size_t worker) {
     list->scratch.memory = memory;
     list->bound_columns = memory_allocate(memory, top->schema.count * sizeof(Vector));
     if (!list->bound_columns) return TOTUM_MEMORY;
-    return table_writer_init(&list->writer, &top->schema, memory);
+    return table_writer_init(&list->writer, &top->schema, outsort_prelude(top->outsort));
 }
 
 static void free_list(Shortlist *list) {
@@ -55,9 +63,21 @@ static Status set_bound(const Top *top, Shortlist *list, const Sorted *sorted, E
     return TOTUM_OK;
 }
 
-static Status keep_best(const Top *top, Shortlist *list, const Sorted *sorted, Error *error) {
+/* Columns grow by doubling, and shortening takes a copy of half the rows and two entries for each.
+ */
+static void weigh(Top *top, Shortlist *list, const Batch *batch) {
+    if (!top->run->memory_limit) return;
+    size_t weight =
+        3 * batch_bytes(batch, top->schema.count, 0, batch->rows) + 2 * sizeof(Entry) * batch->rows;
+    list->weight += weight;
+    top->weight += weight;
+}
+
+static Status keep_best(Top *top, Shortlist *list, const Sorted *sorted, Error *error) {
     table_writer_free(&list->writer);
-    TRY(table_writer_init(&list->writer, &top->schema, top->run->memory));
+    TRY(table_writer_init(&list->writer, &top->schema, outsort_prelude(top->outsort)));
+    top->weight -= list->weight;
+    list->weight = 0;
     for (list->rows = 0; list->rows < top->limit;) {
         Batch batch;
         arena_reset(&list->scratch);
@@ -65,12 +85,13 @@ static Status keep_best(const Top *top, Shortlist *list, const Sorted *sorted, E
                         size_min(top->limit - list->rows, BATCH_ROWS), &list->scratch, &batch,
                         error));
         TRY(table_writer_append(&list->writer, &batch, error));
+        weigh(top, list, &batch);
         list->rows += batch.rows;
     }
     return set_bound(top, list, sorted, error);
 }
 
-static Status shorten(const Top *top, Shortlist *list, Error *error) {
+static Status shorten(Top *top, Shortlist *list, Error *error) {
     Table *table;
     TRY(table_writer_finish(&list->writer, &table));
     Sorted sorted;
@@ -81,25 +102,32 @@ static Status shorten(const Top *top, Shortlist *list, Error *error) {
     return status;
 }
 
-/* Adds the chosen rows, or all of them while there is no bound. */
-static Status add_rows(const Top *top, Shortlist *list, uint64_t morsel, const Batch *batch,
-                       size_t count, Error *error) {
+/* The chosen rows, or all of them while there is no bound. */
+static Status candidates(const Top *top, Shortlist *list, uint64_t morsel, const Batch *batch,
+                         size_t count, Batch *out) {
     size_t width = top->schema.count - 1;
     arena_reset(&list->scratch);
-    Vector *columns = arena_allocate(&list->scratch, (width + 1) * sizeof *columns);
-    uint64_t *morsels = arena_allocate(&list->scratch, count * sizeof *morsels);
-    if (!columns || !morsels) return TOTUM_MEMORY;
-    for (size_t i = 0; i < width; i++) {
-        columns[i] = batch->columns[i];
-        if (list->bound.rows)
-            TRY(vector_take(&batch->columns[i], list->chosen, count, &list->scratch, &columns[i]));
+    Vector *columns = arena_copy(&list->scratch, batch->columns, width * sizeof *columns);
+    if (!columns) return TOTUM_MEMORY;
+    for (size_t i = 0; list->bound.rows && i < width; i++)
+        TRY(vector_take(&columns[i], list->chosen, count, &list->scratch, &columns[i]));
+    return order_tag_rows(&(Batch){count, columns}, &top->schema, morsel, &list->scratch, out);
+}
+
+/* Leaves the list with its bound alone. */
+static Status hand_over(Top *top, size_t worker, Error *error) {
+    Shortlist *list = top->lists[worker];
+    if (!list || !list->writer.table) return TOTUM_OK;
+    Table *table;
+    TRY(table_writer_finish(&list->writer, &table));
+    table_writer_free(&list->writer);
+    Status status = TOTUM_OK;
+    for (size_t i = 0; i < table->chunk_count && status == TOTUM_OK; i++) {
+        Batch batch = chunk_batch(table->chunks[i]);
+        status = outsort_add(top->outsort, worker, &batch, error);
     }
-    for (size_t row = 0; row < count; row++)
-        morsels[row] = morsel;
-    columns[width] = (Vector){
-        .type = &top->schema.fields[width].type, .length = count, .values = morsels, .width = 8};
-    list->rows += count;
-    return table_writer_append(&list->writer, &(Batch){count, columns}, error);
+    table_release(table);
+    return status;
 }
 
 static Status consume(Sink *sink, size_t worker, uint64_t morsel, const Rows *rows, Error *error) {
@@ -113,7 +141,18 @@ static Status consume(Sink *sink, size_t worker, uint64_t morsel, const Rows *ro
         count = order_rows_before(top->order, parts, list->entries, list->chosen);
         if (count == 0) return TOTUM_OK;
     }
-    TRY(add_rows(top, list, morsel, &rows->batch, count, error));
+    Batch batch;
+    TRY(candidates(top, list, morsel, &rows->batch, count, &batch));
+    if (!top->overflows) weigh(top, list, &batch);
+    /* A forced spill waits for a second batch, so that there is a list to hand over. */
+    if (top->weight > run_share(top->run) / 4 * 3 || (top->run->force_spill && list->rows))
+        top->overflows = true;
+    if (top->overflows) {
+        TRY(hand_over(top, worker, error));
+        return outsort_add(top->outsort, worker, &batch, error);
+    }
+    TRY(table_writer_append(&list->writer, &batch, error));
+    list->rows += count;
     /* A short list is not worth sorting, unless tests ask for awkward sizes. */
     size_t least = top->run->morsel_rows ? 1 : BATCH_ROWS / 4;
     return list->rows / 2 >= size_max(top->limit, least) ? shorten(top, list, error) : TOTUM_OK;
@@ -121,40 +160,47 @@ static Status consume(Sink *sink, size_t worker, uint64_t morsel, const Rows *ro
 
 static Status merge_lists(Top *top, Arena *arena, Scan **scan, Error *error) {
     size_t width = top->schema.count - 1;
-    size_t key_count = top->order->count;
-    OrderKey *keys = arena_allocate(arena, (key_count + 1) * sizeof *keys);
     Table **tables = arena_allocate(arena, top->run->threads * sizeof *tables);
-    if (!keys || !tables) return TOTUM_MEMORY;
-    memcpy(keys, top->order->keys, key_count * sizeof *keys);
-    keys[key_count] = (OrderKey){.column = width};
+    if (!tables) return TOTUM_MEMORY;
     size_t count = 0;
     Status status = TOTUM_OK;
     for (size_t worker = 0; worker < top->run->threads && status == TOTUM_OK; worker++)
         if (top->lists[worker])
             status = table_writer_finish(&top->lists[worker]->writer, &tables[count++]);
     if (status == TOTUM_OK)
-        status = sort_scan(&(Order){keys, key_count + 1}, tables, count, width, top->limit,
-                           top->run, scan, error);
+        status =
+            sort_scan(&top->tagged_order, tables, count, width, top->limit, top->run, scan, error);
     for (size_t i = 0; i < count; i++)
         table_release(tables[i]);
     return status;
+}
+
+static Status merge_outside(Top *top, Scan **scan, Error *error) {
+    for (size_t worker = 0; worker < top->run->threads; worker++)
+        TRY(hand_over(top, worker, error));
+    TRY(outsort_scan(top->outsort, scan, error));
+    top->outsort = NULL;
+    return TOTUM_OK;
+}
+
+static Status find_top(Top *top, const Pipeline *pipeline, const Schema *schema, Arena *arena,
+                       Scan **scan, Error *error) {
+    TRY(order_tag(schema, top->order, arena, &top->schema, &top->tagged_order));
+    TRY(outsort_open(schema, top->order, true, top->limit, top->run, &top->outsort));
+    TRY(pipeline_run(pipeline, &top->sink, top->run, error));
+    return top->overflows ? merge_outside(top, scan, error) : merge_lists(top, arena, scan, error);
 }
 
 Status top_scan(const Pipeline *pipeline, const Schema *schema, const Order *order, uint64_t limit,
                 Run *run, Scan **scan, Error *error) {
     Arena arena = {.memory = run->memory};
     Top *top = arena_zeroed(&arena, sizeof *top + run->threads * sizeof(Shortlist *));
-    Field *fields = arena_allocate(&arena, (schema->count + 1) * sizeof *fields);
-    Status status = top && fields ? TOTUM_OK : TOTUM_MEMORY;
-    if (status == TOTUM_OK) {
-        memcpy(fields, schema->fields, schema->count * sizeof *fields);
-        fields[schema->count] = (Field){.name = "morsel", .type = type_of(TYPE_INT, 8)};
-        *top = (Top){{.consume = consume}, order, limit, run, {fields, schema->count + 1}};
-        status = pipeline_run(pipeline, &top->sink, run, error);
-        if (status == TOTUM_OK) status = merge_lists(top, &arena, scan, error);
-        for (size_t worker = 0; worker < run->threads; worker++)
-            free_list(top->lists[worker]);
-    }
+    if (!top) return TOTUM_MEMORY;
+    *top = (Top){.sink = {.consume = consume}, .order = order, .limit = limit, .run = run};
+    Status status = find_top(top, pipeline, schema, &arena, scan, error);
+    for (size_t worker = 0; worker < run->threads; worker++)
+        free_list(top->lists[worker]);
+    outsort_close(top->outsort);
     arena_free(&arena);
     return status;
 }

@@ -1,4 +1,5 @@
-/* The first rows of a sort, in memory that follows their number and not the input's. */
+/* The first rows of a sort, in memory that follows their number and not the input's. Where
+ * even they outgrow the run's share, the sort is external. */
 #ifndef TOTUM_EXEC_TOP_H
 #define TOTUM_EXEC_TOP_H
 
