@@ -86,6 +86,20 @@ Status states_grow(StateTable *table, size_t last) {
     return status;
 }
 
+static size_t row_bytes(const StateTable *table) {
+    return (table->hot.stride + table->cold.stride) * sizeof(int64_t);
+}
+
+size_t states_bytes(const StateTable *table) {
+    return table->hot.capacity * row_bytes(table);
+}
+
+size_t states_growth(const StateTable *table, size_t last) {
+    size_t capacity = table->hot.capacity;
+    size_t grown = last < capacity ? capacity : size_max(last + 1, 2 * capacity);
+    return (2 * grown - capacity) * row_bytes(table);
+}
+
 Status states_renumber(StateTable *table, const uint32_t *order) {
     TRY(lanes_renumber(&table->hot, order));
     return lanes_renumber(&table->cold, order);

@@ -42,6 +42,11 @@ Status states_grow(StateTable *table, size_t last);
  * closed. */
 Status states_renumber(StateTable *table, const uint32_t *order);
 
+/* What the lanes take, without what they point to; and by how much that rises if the table grows to
+ * `last` and the data then calls for twice the lanes. */
+size_t states_bytes(const StateTable *table);
+size_t states_growth(const StateTable *table, size_t last);
+
 /* Leaves no groups. */
 void states_clear(StateTable *table);
 

@@ -24,11 +24,11 @@ static bool is_worth_filling(const CodeMap *map, size_t count) {
      * column's first is taken on trust, since a source gives codes only where they may pay. */
     bool is_trusted = count == 1 && map->past_rows == 0;
     size_t expected_rows = size_max(map->rows, map->past_rows);
-    return map->size <= LARGEST_MAP &&
+    return map->size <= size_min(LARGEST_MAP, map->most_bytes / sizeof *map->groups) &&
            (is_trusted || expected_rows >= map->size * ROWS_FOR_EACH_ENTRY);
 }
 
-Status code_map_adopt(CodeMap *map, const Vector *keys, size_t count, Memory *memory, bool *pays) {
+Status code_map_adopt(CodeMap *map, const Vector *keys, size_t count, bool *pays) {
     *pays = false;
     for (size_t i = 0; i < count; i++)
         if (i == MOST_CODED_KEYS || !keys[i].codes) return TOTUM_OK;
@@ -36,7 +36,7 @@ Status code_map_adopt(CodeMap *map, const Vector *keys, size_t count, Memory *me
     map->rows += keys->length;
     if (!map->is_filled && is_worth_filling(map, count)) {
         uint32_t *groups =
-            memory_reserve(memory, map->groups, &map->capacity, map->size, sizeof *groups);
+            memory_reserve(map->memory, map->groups, &map->capacity, map->size, sizeof *groups);
         if (!groups) return TOTUM_MEMORY;
         map->groups = memset(groups, 0, map->size * sizeof *groups);
         map->is_filled = true;

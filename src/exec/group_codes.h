@@ -8,8 +8,10 @@
 
 enum { MOST_CODED_KEYS = 8 };
 
-/* All zeros is empty. */
+/* Is empty with all but its first two members zero. */
 typedef struct CodeMap {
+    Memory *memory;
+    size_t most_bytes;
     uint64_t dictionary_ids[MOST_CODED_KEYS];
     size_t size;      /* combinations of those dictionaries' codes, each with one more for null */
     size_t rows;      /* that have come with them */
@@ -20,7 +22,7 @@ typedef struct CodeMap {
 } CodeMap;
 
 /* Makes the map that of the batch's dictionaries, if every key has one and the map would pay. */
-Status code_map_adopt(CodeMap *map, const Vector *keys, size_t count, Memory *memory, bool *pays);
+Status code_map_adopt(CodeMap *map, const Vector *keys, size_t count, bool *pays);
 
 /* Each row's combination, and its group or 0. */
 void code_map_find(const CodeMap *map, const Vector *keys, size_t count, uint32_t *combinations,

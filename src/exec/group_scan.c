@@ -1,6 +1,7 @@
 #include "exec/group_scan.h"
 
 #include "aggregate/partial.h"
+#include "exec/group_restore.h"
 
 enum { MORSEL_GROUPS = 16 * BATCH_ROWS };
 
@@ -9,8 +10,7 @@ typedef struct GroupScan {
     const GroupingShape *shape;
     const GroupForms *forms; /* NULL for results */
     Run *run;
-    GroupWorker *const *workers;
-    size_t worker_count;
+    GroupStock stock;
     bool is_partitioned;
     size_t morsels;
     atomic_size_t claimed;
@@ -21,6 +21,7 @@ typedef struct GroupReader {
     Reader reader;
     GroupScan *scan;
     GroupTable partition;
+    Restorer restorer;
     Arena scratch;
     size_t morsel;
     const GroupTable *table; /* NULL until the morsel's groups are ready */
@@ -32,25 +33,24 @@ static Status merge_partition(GroupReader *reader, Error *error) {
     const GroupScan *scan = reader->scan;
     GroupTable *table = &reader->partition;
     size_t partition = reader->morsel;
-    if (!table->states) {
-        TRY(group_table_open(table, scan->shape, scan->run));
-        TRY(key_table_widen(&table->keys, NULL, &scan->workers[0]->table.keys.layout));
-    }
+    if (!table->states)
+        TRY(group_table_open_like(table, scan->shape, &scan->stock.workers[0]->table.keys));
     size_t listed = 0;
     size_t deferred = 0;
-    for (size_t i = 0; i < scan->worker_count; i++) {
-        const GroupWorker *worker = scan->workers[i];
-        listed = size_max(listed, worker->starts[partition + 1] - worker->starts[partition]);
+    for (size_t i = 0; i < scan->stock.worker_count; i++) {
+        const GroupWorker *worker = scan->stock.workers[i];
+        listed =
+            size_max(listed, worker->list.starts[partition + 1] - worker->list.starts[partition]);
         deferred += worker->backlog ? backlog_rows(worker->backlog, partition) : 0;
     }
     states_clear(table->states);
     TRY(key_table_clear(&table->keys, listed + deferred));
-    for (size_t i = 0; i < scan->worker_count; i++) {
-        const GroupWorker *worker = scan->workers[i];
-        const size_t *start = &worker->starts[partition];
+    for (size_t i = 0; i < scan->stock.worker_count; i++) {
+        const GroupWorker *worker = scan->stock.workers[i];
+        const size_t *start = &worker->list.starts[partition];
         arena_reset(&reader->scratch);
-        TRY(group_table_merge(table, &worker->table, worker->listed + start[0], start[1] - start[0],
-                              &reader->scratch, error));
+        TRY(group_table_merge(table, &worker->table, worker->list.groups + start[0],
+                              start[1] - start[0], &reader->scratch, error));
         if (!worker->backlog) continue;
         TRY(backlog_replay(worker->backlog, partition, table, &reader->scratch, error));
         backlog_discard(worker->backlog, partition);
@@ -61,10 +61,17 @@ static Status merge_partition(GroupReader *reader, Error *error) {
 static Status prepare_morsel(GroupReader *reader, Error *error) {
     const GroupScan *scan = reader->scan;
     if (scan->is_partitioned) TRY(merge_partition(reader, error));
-    reader->table = scan->is_partitioned ? &reader->partition : &scan->workers[0]->table;
+    reader->table = scan->is_partitioned ? &reader->partition : &scan->stock.workers[0]->table;
     reader->next = 1 + (scan->is_partitioned ? 0 : reader->morsel * MORSEL_GROUPS);
     reader->end = 1 + group_table_count(reader->table);
     if (!scan->is_partitioned) reader->end = size_min(reader->end, reader->next + MORSEL_GROUPS);
+    return TOTUM_OK;
+}
+
+static Status restore_more(GroupReader *reader, Error *error) {
+    TRY(restorer_next(&reader->restorer, &reader->table, error));
+    reader->next = 1;
+    reader->end = 1 + (reader->table ? group_table_count(reader->table) : 0);
     return TOTUM_OK;
 }
 
@@ -74,6 +81,9 @@ static Status claim(Reader *base, Morsel *morsel, Error *error) {
     size_t morsels = reader->scan->morsels;
     size_t index = reader->morsel = reader->scan->claimed++;
     reader->table = NULL;
+    reader->next = reader->end = 0;
+    Pile *piles = reader->scan->stock.piles;
+    if (piles && index < morsels) restorer_start(&reader->restorer, piles, index);
     *morsel = (Morsel){index < morsels, index + 1 >= morsels, index, -1};
     return TOTUM_OK;
 }
@@ -82,7 +92,8 @@ static Status next(Reader *base, Batch *batch, Error *error) {
     GroupReader *reader = (GroupReader *)base;
     GroupScan *scan = reader->scan;
     const GroupingShape *shape = scan->shape;
-    if (!reader->table) TRY(prepare_morsel(reader, error));
+    if (scan->stock.piles && reader->next == reader->end) TRY(restore_more(reader, error));
+    if (!scan->stock.piles && !reader->table) TRY(prepare_morsel(reader, error));
     size_t first = reader->next;
     *batch = (Batch){.rows = size_min(BATCH_ROWS, reader->end - first)};
     if (batch->rows == 0) return TOTUM_OK;
@@ -112,6 +123,7 @@ static Status next(Reader *base, Batch *batch, Error *error) {
 static void close_reader(Reader *base) {
     GroupReader *reader = (GroupReader *)base;
     group_table_close(&reader->partition);
+    restorer_close(&reader->restorer);
     arena_free(&reader->scratch);
     memory_free(reader);
 }
@@ -123,6 +135,7 @@ static Status open_reader(Scan *base, Reader **out, Error *error) {
     if (!reader) return TOTUM_MEMORY;
     *reader = (GroupReader){.reader = {claim, next, close_reader},
                             .scan = scan,
+                            .restorer = {.allowance = scan->stock.allowance},
                             .scratch = {.memory = scan->run->memory}};
     *out = &reader->reader;
     return TOTUM_OK;
@@ -139,22 +152,21 @@ static void close_scan(Scan *scan) {
     memory_free(scan);
 }
 
-Status group_scan_open(GroupWorker *const *workers, size_t count, size_t partitions,
-                       const GroupForms *forms, Scan **out) {
-    const GroupWorker *first = workers[0];
+Status group_scan_open(const GroupStock *stock, bool gives_partials, Scan **out) {
+    const GroupStore *store = stock->store;
     GroupScan *scan = memory_zeroed(
-        first->run->memory, sizeof *scan + first->shape->call_count * sizeof *scan->overflowed);
+        store->run->memory, sizeof *scan + store->shape->call_count * sizeof *scan->overflowed);
     if (!scan) return TOTUM_MEMORY;
     scan->scan = (Scan){.open_reader = open_reader, .complete = complete, .close = close_scan};
-    scan->shape = first->shape;
-    scan->forms = forms;
-    scan->run = first->run;
-    scan->workers = workers;
-    scan->worker_count = count;
-    scan->is_partitioned = partitions > 0;
-    scan->morsels = partitions
-                        ? partitions
-                        : (group_table_count(&first->table) + MORSEL_GROUPS - 1) / MORSEL_GROUPS;
+    scan->shape = store->shape;
+    scan->forms = gives_partials ? &store->forms : NULL;
+    scan->run = store->run;
+    scan->stock = *stock;
+    scan->is_partitioned = stock->partitions > 0;
+    scan->morsels = stock->partitions;
+    if (!scan->is_partitioned)
+        scan->morsels =
+            (group_table_count(&stock->workers[0]->table) + MORSEL_GROUPS - 1) / MORSEL_GROUPS;
     *out = &scan->scan;
     return TOTUM_OK;
 }

@@ -4,10 +4,18 @@
 
 #include "exec/group_worker.h"
 
-/* With 0 `partitions` there is one worker, whose table is the result. Else the workers have one
- * layout and are partitioned, and a morsel is a partition, which its reader merges. With `forms` it
- * gives partials. */
-Status group_scan_open(GroupWorker *const *workers, size_t count, size_t partitions,
-                       const GroupForms *forms, Scan **out);
+/* Where the groups are. All of it is borrowed, and has one layout. */
+typedef struct GroupStock {
+    GroupStore *store;
+    /* With 0 `partitions` there is one worker, whose table is the result. Else a morsel is a
+     * partition, which its reader merges: from the workers, or from settled piles if it has any. */
+    size_t partitions;
+    GroupWorker *const *workers;
+    size_t worker_count;
+    Pile *piles;
+    size_t allowance; /* of each reader of piles */
+} GroupStock;
+
+Status group_scan_open(const GroupStock *stock, bool gives_partials, Scan **out);
 
 #endif

@@ -3,12 +3,23 @@
 /* Runs of one group are added up before they are scattered, if they average this many rows. */
 enum { SHORTEST_RUNS = 8 };
 
-Status group_table_open(GroupTable *table, const GroupingShape *shape, const Run *run) {
+Status group_states_open(const GroupingShape *shape, const Run *run, Memory *memory,
+                         StateTable **out) {
     StateShape states = {shape->inputs, shape->input_count, shape->calls, shape->call_count,
                          .has_empty_groups = shape->key_count == 0};
-    TRY(states_open(&states, run->kernels, run->memory, &table->states));
+    return states_open(&states, run->kernels, memory, out);
+}
+
+Status group_table_open(GroupTable *table, const GroupingShape *shape, const Run *run,
+                        KeyTerms terms) {
+    TRY(group_states_open(shape, run, terms.memory, &table->states));
     if (shape->key_count == 0) return states_grow(table->states, 1);
-    return key_table_open(&table->keys, shape->keys, shape->key_count, run);
+    return key_table_open_on(&table->keys, shape->keys, shape->key_count, run, terms);
+}
+
+Status group_table_open_like(GroupTable *table, const GroupingShape *shape, const KeyTable *keys) {
+    TRY(group_table_open(table, shape, keys->run, keys->terms));
+    return key_table_widen(&table->keys, NULL, &keys->layout);
 }
 
 void group_table_close(GroupTable *table) {
@@ -70,10 +81,16 @@ Status group_table_add(GroupTable *table, uint64_t *keys, size_t rows, const uin
                          error);
 }
 
-SPECIALISED void gather_keys(size_t words, const uint64_t *keys, const Pairs *pairs,
-                             uint64_t *out) {
-    for (size_t i = 0; i < pairs->count; i++)
-        memcpy(out + i * words, keys + pairs->from[i] * words, words * sizeof *keys);
+SPECIALISED void gather_keys(size_t words, const uint64_t *keys, const uint32_t *groups,
+                             size_t count, uint64_t *out) {
+    for (size_t i = 0; i < count; i++)
+        memcpy(out + i * words, keys + groups[i] * words, words * sizeof *keys);
+}
+
+void group_table_keys(const GroupTable *table, const uint32_t *groups, size_t count,
+                      uint64_t *out) {
+    WITH_KEY_WORDS(table->keys.layout.words, gather_keys, table->keys.index.keys, groups, count,
+                   out);
 }
 
 Status group_table_merge(GroupTable *table, const GroupTable *other, const uint32_t *groups,
@@ -90,10 +107,37 @@ Status group_table_merge(GroupTable *table, const GroupTable *other, const uint3
         Pairs pairs = {from, to, size_min(BATCH_ROWS, count - first)};
         for (size_t i = 0; i < pairs.count; i++)
             from[i] = groups ? groups[first + i] : (uint32_t)(first + i + 1);
-        WITH_KEY_WORDS(words, gather_keys, other->keys.index.keys, &pairs, keys);
+        group_table_keys(other, from, pairs.count, keys);
         TRY(key_table_assign(&table->keys, keys, pairs.count, NULL, to, error));
         TRY(states_grow(table->states, table->keys.count));
         TRY(states_merge(table->states, other->states, &pairs));
     }
+    return TOTUM_OK;
+}
+
+static void list_groups(const KeyTable *keys, size_t partitions, uint8_t *homes, GroupList *list) {
+    size_t next[PARTITIONS] = {0};
+    for (size_t first = 0; first < keys->count; first += BATCH_ROWS) {
+        uint64_t hashes[BATCH_ROWS];
+        size_t some = size_min(BATCH_ROWS, keys->count - first);
+        key_table_hash(keys, key_table_key(keys, first + 1), some, hashes);
+        for (size_t i = 0; i < some; i++)
+            next[homes[first + i] = (uint8_t)partition_of(hashes[i], partitions)]++;
+    }
+    for (size_t partition = 0; partition < partitions; partition++) {
+        list->starts[partition + 1] = list->starts[partition] + next[partition];
+        next[partition] = list->starts[partition];
+    }
+    for (size_t i = 0; i < keys->count; i++)
+        list->groups[next[homes[i]]++] = (uint32_t)i + 1;
+}
+
+Status group_table_list(const GroupTable *table, size_t partitions, GroupList *list) {
+    const KeyTable *keys = &table->keys;
+    list->groups = memory_allocate(keys->terms.memory, keys->count * sizeof *list->groups);
+    uint8_t *homes = list->groups ? memory_allocate(keys->terms.memory, keys->count) : NULL;
+    if (!homes) return TOTUM_MEMORY;
+    list_groups(keys, partitions, homes, list);
+    memory_free(homes);
     return TOTUM_OK;
 }

@@ -19,7 +19,15 @@ typedef struct GroupTable {
     StateTable *states;
 } GroupTable;
 
-Status group_table_open(GroupTable *table, const GroupingShape *shape, const Run *run);
+Status group_states_open(const GroupingShape *shape, const Run *run, Memory *memory,
+                         StateTable **out);
+
+Status group_table_open(GroupTable *table, const GroupingShape *shape, const Run *run,
+                        KeyTerms terms);
+
+/* An empty table with the layout and the terms of `keys`. */
+Status group_table_open_like(GroupTable *table, const GroupingShape *shape, const KeyTable *keys);
+
 void group_table_close(GroupTable *table); /* takes a zeroed table too */
 
 static inline size_t group_table_count(const GroupTable *table) {
@@ -38,5 +46,17 @@ Status group_table_add(GroupTable *table, uint64_t *keys, size_t rows, const uin
 /* Merges the listed groups of `other`, or with NULL its first `count`. The layouts are equal. */
 Status group_table_merge(GroupTable *table, const GroupTable *other, const uint32_t *groups,
                          size_t count, Arena *scratch, Error *error);
+
+/* Copies the packed keys of the listed groups. */
+void group_table_keys(const GroupTable *table, const uint32_t *groups, size_t count, uint64_t *out);
+
+/* The groups of partition p are listed from starts[p]. */
+typedef struct GroupList {
+    uint32_t *groups; /* the caller frees it, after a failure too */
+    size_t starts[PARTITIONS + 1];
+} GroupList;
+
+/* `partitions` is a power of two, at most PARTITIONS, and `list` is zeroed. */
+Status group_table_list(const GroupTable *table, size_t partitions, GroupList *list);
 
 #endif

@@ -1,6 +1,7 @@
 #include "exec/group_worker.h"
 
 #include "aggregate/partial.h"
+#include "exec/group_spill.h"
 
 enum {
     /* Rows are put off once the table has outgrown the cache, and under one row in REPEAT_ODDS of a
@@ -24,12 +25,29 @@ static size_t scaled(const GroupWorker *worker, size_t rows) {
     return worker->run->morsel_rows ? size_max(rows >> 14, 1) : rows;
 }
 
-Status group_worker_open(const GroupingShape *shape, Run *run, GroupWorker **out) {
-    GroupWorker *worker = memory_allocate(run->memory, sizeof *worker);
-    if (!worker) return TOTUM_MEMORY;
-    *worker = (GroupWorker){.shape = shape, .run = run, .scratch = {.memory = run->memory}};
+Status group_worker_open(GroupStore *store, WorkerTerms terms, GroupWorker **out) {
+    Run *run = store->run;
+    Memory *memory = memory_part(run->memory);
+    GroupWorker *worker = memory ? memory_allocate(memory, sizeof *worker) : NULL;
+    if (!worker) {
+        memory_release(memory);
+        return TOTUM_MEMORY;
+    }
+    /* Maps by value or by code can grow at one stroke, whatever the number of groups. */
+    size_t map_bytes = size_min(MOST_DIRECT_BYTES, terms.allowance / 8);
+    *worker = (GroupWorker){.store = store,
+                            .shape = store->shape,
+                            .run = run,
+                            .terms = terms,
+                            .memory = memory,
+                            .scratch = {.memory = memory},
+                            .codes = {.memory = memory, .most_bytes = map_bytes},
+                            .chunk = {.memory = memory},
+                            .read = {.memory = memory},
+                            .restored = {.memory = memory}};
     worker->defer_from = scaled(worker, DEFER_FROM);
-    Status status = group_table_open(&worker->table, shape, run);
+    Status status = group_table_open(&worker->table, store->shape, run,
+                                     (KeyTerms){memory, terms.depth, map_bytes});
     if (status == TOTUM_OK)
         *out = worker;
     else
@@ -43,16 +61,25 @@ void group_worker_close(GroupWorker *worker) {
     backlog_close(worker->backlog);
     arena_free(&worker->scratch);
     code_map_free(&worker->codes);
-    memory_free(worker->listed);
+    piles_close(worker->piles);
+    buffer_free(&worker->chunk);
+    arena_free(&worker->read);
+    arena_free(&worker->restored);
+    memory_free(worker->list.groups);
+    memory_release(worker->memory);
     memory_free(worker);
 }
 
 static Status clear_backlog(GroupWorker *worker, Error *error) {
     if (!worker->backlog) return TOTUM_OK;
-    Arena scratch = {.memory = worker->run->memory};
+    Arena scratch = {.memory = worker->memory};
     Status status = TOTUM_OK;
     for (size_t partition = 0; status == TOTUM_OK && partition < PARTITIONS; partition++) {
-        arena_reset(&scratch);
+        if (worker->piles ||
+            group_spill_is_due(worker, backlog_rows(worker->backlog, partition), 0)) {
+            status = group_spill(worker, error);
+            break;
+        }
         status = backlog_replay(worker->backlog, partition, &worker->table, &scratch, error);
         backlog_discard(worker->backlog, partition);
         if (status == TOTUM_OK) status = run_poll(worker->run, -1, error);
@@ -66,10 +93,33 @@ static Status clear_backlog(GroupWorker *worker, Error *error) {
     return status;
 }
 
+/* The old keys and the new are held at once. */
+static Status widen_to(GroupWorker *worker, const KeyLayout *layout, Error *error) {
+    TRY(clear_backlog(worker, error));
+    size_t text = key_layout_has_long_text(layout) ? layout->count * LARGEST_TEXT_FIELD : 0;
+    size_t bytes = worker->table.keys.count * (layout->words * sizeof(uint64_t) + text);
+    if (group_spill_is_due(worker, 0, bytes)) TRY(group_spill(worker, error));
+    backlog_close(worker->backlog); /* which the spill may have opened, for the old layout */
+    worker->backlog = NULL;
+    return key_table_widen(&worker->table.keys, NULL, layout);
+}
+
 Status group_worker_widen(GroupWorker *worker, const Vector *columns, const KeyLayout *other,
                           Error *error) {
-    TRY(clear_backlog(worker, error));
-    return key_table_widen(&worker->table.keys, columns, other);
+    KeyLayout layout;
+    TRY(key_layout_copy(&worker->table.keys.layout, worker->memory, &layout));
+    if (columns) key_layout_fit(&layout, columns);
+    if (other) key_layout_join(&layout, other);
+    key_layout_arrange(&layout);
+    Status status = widen_to(worker, &layout, error);
+    memory_free(layout.places);
+    return status;
+}
+
+Status group_worker_defer(GroupWorker *worker) {
+    worker->sample_at = scaled(worker, FIRST_SAMPLE_ROWS);
+    return backlog_open(worker->shape, worker->table.keys.layout.words, worker->memory,
+                        worker->terms.allowance, &worker->backlog);
 }
 
 static Status consider_deferring(GroupWorker *worker, size_t rows) {
@@ -85,29 +135,18 @@ static Status consider_deferring(GroupWorker *worker, size_t rows) {
     if (!mostly_new || keys->count < worker->defer_from || keys->is_direct ||
         !backlog_takes(worker->shape, &keys->layout))
         return TOTUM_OK;
-    worker->sample_at = scaled(worker, FIRST_SAMPLE_ROWS);
-    return backlog_open(worker->shape, keys->layout.words, worker->run->memory, &worker->backlog);
-}
-
-static Status count_sample_keys(GroupWorker *worker, size_t *count, Error *error) {
-    GroupTable sample = {0};
-    Status status = group_table_open(&sample, worker->shape, worker->run);
-    if (status == TOTUM_OK)
-        status = key_table_widen(&sample.keys, NULL, &worker->table.keys.layout);
-    if (status == TOTUM_OK)
-        status = backlog_replay(worker->backlog, 0, &sample, &worker->scratch, error);
-    *count = sample.keys.count;
-    group_table_close(&sample);
-    return status;
+    return group_worker_defer(worker);
 }
 
 static Status review_backlog(GroupWorker *worker, Error *error) {
-    if (backlog_size(worker->backlog) < worker->sample_at * PARTITIONS) return TOTUM_OK;
+    /* Once it spills, a worker reviews its backlog each time that it does. */
+    if (worker->piles || backlog_size(worker->backlog) < worker->sample_at * PARTITIONS)
+        return TOTUM_OK;
     worker->sample_at += (worker->sample_at + 3) / 4;
     size_t keys;
-    TRY(count_sample_keys(worker, &keys, error));
+    TRY(backlog_estimate_keys(worker->backlog, &worker->table.keys, &keys, error));
     size_t most = worker->shape->call_count ? MOST_ROWS_FOR_EACH_KEY : SET_ROWS_FOR_EACH_KEY;
-    bool repeats = backlog_size(worker->backlog) > keys * PARTITIONS * most;
+    bool repeats = backlog_size(worker->backlog) > keys * most;
     return repeats ? clear_backlog(worker, error) : TOTUM_OK;
 }
 
@@ -125,19 +164,17 @@ static Status pack_keys(GroupWorker *worker, const Vector *given, uint64_t **key
     }
 }
 
-/* Gives the group of each of the listed rows of `columns`. */
-static Status assign_rows(GroupWorker *worker, const Vector *columns, const uint32_t *rows,
-                          size_t count, uint32_t *groups, Error *error) {
+static Status pack_rows(GroupWorker *worker, const Vector *columns, const uint32_t *rows,
+                        size_t count, uint64_t **keys, Error *error) {
     size_t key_count = worker->shape->key_count;
     Vector *taken = arena_allocate(&worker->scratch, key_count * sizeof *taken);
     if (!taken) return TOTUM_MEMORY;
     for (size_t i = 0; i < key_count; i++)
         TRY(vector_take(&columns[i], rows, count, &worker->scratch, &taken[i]));
-    uint64_t *keys;
-    TRY(pack_keys(worker, taken, &keys, error));
-    return key_table_assign(&worker->table.keys, keys, count, NULL, groups, error);
+    return pack_keys(worker, taken, keys, error);
 }
 
+/* Assigns nothing where the map is forgotten on the way, as it is when wider keys cause a spill. */
 static Status assign_by_codes(GroupWorker *worker, const Vector *columns, const uint64_t *selection,
                               uint32_t *ids, Error *error) {
     size_t key_count = worker->shape->key_count;
@@ -153,7 +190,10 @@ static Status assign_by_codes(GroupWorker *worker, const Vector *columns, const 
         if (i == 0 || combinations[misses[i]] != combinations[misses[i - 1]])
             firsts[first_count++] = misses[i];
     uint32_t found[BATCH_ROWS];
-    TRY(assign_rows(worker, columns, firsts, first_count, found, error));
+    uint64_t *keys;
+    TRY(pack_rows(worker, columns, firsts, first_count, &keys, error));
+    if (!worker->codes.is_filled) return TOTUM_OK;
+    TRY(key_table_assign(&worker->table.keys, keys, first_count, NULL, found, error));
     uint32_t *groups = worker->codes.groups;
     for (size_t i = 0; i < first_count; i++)
         groups[combinations[firsts[i]]] = found[i];
@@ -187,6 +227,28 @@ static Status expose_nulls(GroupWorker *worker, const Vector **inputs) {
     return TOTUM_OK;
 }
 
+static Status add_packed(GroupWorker *worker, uint64_t *keys, const Vector *inputs, size_t rows,
+                         const uint64_t *selection, Error *error) {
+    if (worker->backlog) {
+        bool taken;
+        TRY(backlog_add(worker->backlog, &worker->table.keys, keys, inputs, rows, selection,
+                        &worker->scratch, &taken));
+        if (taken) return review_backlog(worker, error);
+    }
+    TRY(group_table_add(&worker->table, keys, rows, selection, inputs, error));
+    if (selection) rows = worker->run->kernels->number.count_bits(selection, rows);
+    worker->table_rows += rows;
+    /* A partition that is being merged has no use for a backlog, unless it must be split. */
+    return worker->terms.depth ? TOTUM_OK : consider_deferring(worker, rows);
+}
+
+Status group_worker_add(GroupWorker *worker, uint64_t *keys, const Vector *inputs, size_t rows,
+                        Error *error) {
+    arena_reset(&worker->scratch);
+    TRY(group_spill_if_due(worker, rows, error));
+    return add_packed(worker, keys, inputs, rows, NULL, error);
+}
+
 Status group_worker_consume(GroupWorker *worker, const Batch *batch, const uint64_t *selection,
                             Error *error) {
     arena_reset(&worker->scratch);
@@ -197,25 +259,18 @@ Status group_worker_consume(GroupWorker *worker, const Batch *batch, const uint6
     TRY(expose_nulls(worker, &inputs));
     if (key_count == 0)
         return states_reduce(table->states, 1, inputs, rows, selection, &worker->scratch, error);
+    TRY(group_spill_if_due(worker, rows, error));
     bool by_codes;
-    TRY(code_map_adopt(&worker->codes, batch->columns, key_count, worker->run->memory, &by_codes));
+    TRY(code_map_adopt(&worker->codes, batch->columns, key_count, &by_codes));
     if (by_codes) {
         _Alignas(64) uint32_t ids[BATCH_ROWS];
         TRY(assign_by_codes(worker, batch->columns, selection, ids, error));
-        return group_table_update(table, ids, rows, inputs, error);
+        if (worker->codes.is_filled) return group_table_update(table, ids, rows, inputs, error);
     }
     TRY(renumber_if_whole(worker));
     uint64_t *keys;
     TRY(pack_keys(worker, batch->columns, &keys, error));
-    if (worker->backlog) {
-        bool taken;
-        TRY(backlog_add(worker->backlog, &table->keys, keys, inputs, rows, selection,
-                        &worker->scratch, &taken));
-        if (taken) return review_backlog(worker, error);
-    }
-    TRY(group_table_add(table, keys, rows, selection, inputs, error));
-    return consider_deferring(
-        worker, selection ? worker->run->kernels->number.count_bits(selection, rows) : rows);
+    return add_packed(worker, keys, inputs, rows, selection, error);
 }
 
 Status group_worker_absorb(GroupWorker *worker, const Vector *keys, const Vector *partials,
@@ -230,7 +285,12 @@ Status group_worker_absorb(GroupWorker *worker, const Vector *keys, const Vector
     bitmap_fill(all, length);
     size_t count = bitmap_rows(selection ? selection : all, length, true, rows);
     if (count == 0) return TOTUM_OK;
-    if (has_keys) TRY(assign_rows(worker, keys, rows, count, found, error));
+    if (has_keys) {
+        uint64_t *packed;
+        TRY(group_spill_if_due(worker, count, error));
+        TRY(pack_rows(worker, keys, rows, count, &packed, error));
+        TRY(key_table_assign(&table->keys, packed, count, NULL, found, error));
+    }
     TRY(states_grow(table->states, group_table_count(table)));
     _Alignas(64) uint32_t ids[BATCH_ROWS] = {0};
     for (size_t i = 0; i < count; i++)
@@ -243,25 +303,7 @@ Status group_worker_absorb(GroupWorker *worker, const Vector *keys, const Vector
 }
 
 Status group_worker_partition(GroupWorker *worker, size_t partitions) {
-    KeyTable *keys = &worker->table.keys;
-    key_table_drop_index(keys);
-    worker->listed = memory_allocate(worker->run->memory, keys->count * sizeof *worker->listed);
-    uint8_t *homes = arena_allocate(&worker->scratch, keys->count);
-    if (!worker->listed || !homes) return TOTUM_MEMORY;
-    size_t next[PARTITIONS] = {0};
-    for (size_t first = 0; first < keys->count; first += BATCH_ROWS) {
-        uint64_t hashes[BATCH_ROWS];
-        size_t some = size_min(BATCH_ROWS, keys->count - first);
-        key_table_hash(keys, key_table_key(keys, first + 1), some, hashes);
-        for (size_t i = 0; i < some; i++)
-            next[homes[first + i] = (uint8_t)partition_of(hashes[i], partitions)]++;
-    }
-    for (size_t partition = 0; partition < partitions; partition++) {
-        worker->starts[partition + 1] = worker->starts[partition] + next[partition];
-        next[partition] = worker->starts[partition];
-    }
-    for (size_t i = 0; i < keys->count; i++)
-        worker->listed[next[homes[i]]++] = (uint32_t)i + 1;
+    key_table_drop_index(&worker->table.keys);
     arena_free(&worker->scratch);
-    return TOTUM_OK;
+    return group_table_list(&worker->table, partitions, &worker->list);
 }

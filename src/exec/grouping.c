@@ -2,6 +2,7 @@
 
 #include "aggregate/partial.h"
 #include "base/crew.h"
+#include "exec/group_restore.h"
 #include "exec/group_scan.h"
 
 /* Fewer groups than this are merged by one thread; more are cut into partitions of about as many.
@@ -12,12 +13,23 @@ enum { PARTITION_GROUPS = 1 << 15 };
  * With no states to move, the two cost about the same. */
 enum { FEW_WORKERS = 3 };
 
+/* A worker needs about this for one batch, so with less it would only spill more often. */
+enum { LEAST_ALLOWANCE = 512 << 10 };
+
+/* Zones are few beside rows, so their worker gets this part of a thread's allowance. */
+enum { ZONE_PART = 8 };
+
+/* Bounds on how much the workers' memory can grow at the end: when keys are widened and backlogs
+ * aggregated, when all is merged into one table, and for the table that merges a partition. */
+enum { WIDENING_GROWTH = 16, MERGING_GROWTH = 3, PARTITION_GROWTH = 4 };
+
 struct Grouping {
     const GroupingShape *shape;
     Run *run;
     size_t share;
     Arena arena;
-    GroupForms forms;
+    GroupStore store;
+    Pile *piles;                          /* of all workers, once they are settled */
     atomic_uint_least64_t *merged_counts; /* for each call */
     size_t partitions;
     KeyLayout layout; /* that holds the keys of every worker */
@@ -35,12 +47,12 @@ Status grouping_open(const GroupingShape *shape, Run *run, size_t share, Groupin
     if (!grouping) return TOTUM_MEMORY;
     grouping->shape = shape;
     grouping->run = run;
-    grouping->share = share;
+    grouping->share = size_max(share, run->threads * LEAST_ALLOWANCE);
     grouping->arena.memory = run->memory;
+    TRY(group_store_open(&grouping->store, shape, run, share, &grouping->arena));
     grouping->merged_counts =
         arena_zeroed(&grouping->arena, shape->call_count * sizeof *grouping->merged_counts);
-    if (!grouping->merged_counts) return TOTUM_MEMORY;
-    return group_forms_make(shape, &grouping->arena, &grouping->forms);
+    return grouping->merged_counts ? TOTUM_OK : TOTUM_MEMORY;
 }
 
 void grouping_close(Grouping *grouping) {
@@ -48,15 +60,32 @@ void grouping_close(Grouping *grouping) {
     for (size_t i = 0; i < most_workers(grouping->run); i++)
         group_worker_close(grouping->workers[i]);
     memory_free(grouping->layout.places);
+    piles_close(grouping->piles);
+    group_store_close(&grouping->store);
     arena_free(&grouping->arena);
     memory_free(grouping);
+}
+
+static size_t allowance_of_each(const Grouping *grouping) {
+    const Run *run = grouping->run;
+    if (grouping->shape->key_count == 0) return SIZE_MAX;
+    if (run->memory_limit) return grouping->share / run->threads;
+    return run->force_spill ? LEAST_ALLOWANCE : SIZE_MAX;
+}
+
+static Status need_worker(Grouping *grouping, size_t number) {
+    if (grouping->workers[number]) return TOTUM_OK;
+    WorkerTerms terms = {allowance_of_each(grouping), 0, grouping->run->force_spill};
+    if (number == grouping->run->threads && terms.allowance != SIZE_MAX)
+        terms.allowance = size_max(terms.allowance / ZONE_PART, LEAST_ALLOWANCE);
+    return group_worker_open(&grouping->store, terms, &grouping->workers[number]);
 }
 
 Status grouping_consume(Grouping *grouping, size_t worker, const Batch *batch,
                         const uint64_t *selection, Lookahead *lookahead, Error *error) {
     if (batch->rows == 0) return TOTUM_OK;
     GroupWorker **own = &grouping->workers[worker];
-    if (!*own) TRY(group_worker_open(grouping->shape, grouping->run, own));
+    TRY(need_worker(grouping, worker));
     (*own)->table.keys.lookahead = lookahead;
     Status status = group_worker_consume(*own, batch, selection, error);
     (*own)->table.keys.lookahead = NULL;
@@ -65,7 +94,7 @@ Status grouping_consume(Grouping *grouping, size_t worker, const Batch *batch,
 
 Status grouping_absorb(Grouping *grouping, const Answers *answers, Error *error) {
     GroupWorker **own = &grouping->workers[grouping->run->threads];
-    if (!*own) TRY(group_worker_open(grouping->shape, grouping->run, own));
+    TRY(need_worker(grouping, grouping->run->threads));
     return group_worker_absorb(*own, answers->keys, answers->partials, NULL, answers->count,
                                &answers->answered, error);
 }
@@ -94,9 +123,9 @@ Status grouping_merge(Grouping *grouping, size_t worker, const Batch *batch,
     for (size_t call = 0; call < grouping->shape->call_count; call++)
         TRY(admit_counts(grouping, call, &partials[call], selection, error));
     GroupWorker **own = &grouping->workers[worker];
-    if (!*own) TRY(group_worker_open(grouping->shape, grouping->run, own));
-    return group_worker_absorb(*own, batch->columns, partials, grouping->forms.carries, batch->rows,
-                               selection, error);
+    TRY(need_worker(grouping, worker));
+    return group_worker_absorb(*own, batch->columns, partials, grouping->store.forms.carries,
+                               batch->rows, selection, error);
 }
 
 static size_t gather_workers(Grouping *grouping) {
@@ -118,7 +147,17 @@ static Status choose_layout(Grouping *grouping, size_t count) {
     return TOTUM_OK;
 }
 
+static size_t bytes_held(const Grouping *grouping, size_t count) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += memory_used(grouping->workers[i]->memory);
+    return bytes;
+}
+
 static size_t choose_partitions(const Grouping *grouping, size_t count) {
+    if (count > 1 && grouping->shape->key_count &&
+        bytes_held(grouping, count) * MERGING_GROWTH > grouping->share)
+        return PARTITIONS;
     size_t groups = 0;
     for (size_t i = 0; i < count; i++) {
         if (grouping->workers[i]->backlog) return PARTITIONS;
@@ -133,12 +172,19 @@ static size_t choose_partitions(const Grouping *grouping, size_t count) {
     return partitions;
 }
 
-static Status prepare_worker(void *context, size_t thread, size_t index, Error *error) {
+static Status widen_worker(void *context, size_t thread, size_t index, Error *error) {
     (void)thread;
     Grouping *grouping = context;
     GroupWorker *worker = grouping->workers[index];
-    if (!key_layout_equal(&worker->table.keys.layout, &grouping->layout))
-        TRY(group_worker_widen(worker, NULL, &grouping->layout, error));
+    if (key_layout_equal(&worker->table.keys.layout, &grouping->layout)) return TOTUM_OK;
+    return group_worker_widen(worker, NULL, &grouping->layout, error);
+}
+
+static Status prepare_worker(void *context, size_t thread, size_t index, Error *error) {
+    Grouping *grouping = context;
+    GroupWorker *worker = grouping->workers[index];
+    worker->terms.allowance = SIZE_MAX; /* must_spill has found room for the rest */
+    TRY(widen_worker(grouping, thread, index, error));
     return grouping->partitions ? group_worker_partition(worker, grouping->partitions) : TOTUM_OK;
 }
 
@@ -156,21 +202,69 @@ static Status merge_into_first(Grouping *grouping, size_t count, Error *error) {
     return TOTUM_OK;
 }
 
-static Status open_scan(Grouping *grouping, const GroupForms *forms, Scan **scan, Error *error) {
-    size_t count = gather_workers(grouping);
-    if (count == 0)
-        TRY(group_worker_open(grouping->shape, grouping->run, &grouping->workers[count++]));
-    TRY(choose_layout(grouping, count));
+static Status must_spill(Grouping *grouping, size_t count, bool *spills, Error *error) {
+    *spills = false;
+    if (allowance_of_each(grouping) == SIZE_MAX) return TOTUM_OK;
+    if (bytes_held(grouping, count) * WIDENING_GROWTH > grouping->share)
+        TRY(crew_for_each(grouping->run, count, widen_worker, grouping, error));
+    size_t held = bytes_held(grouping, count);
+    size_t readers = size_min(grouping->run->threads, PARTITIONS);
+    bool is_tight = held + held / PARTITIONS * PARTITION_GROWTH * readers > grouping->share;
+    for (size_t i = 0; i < count; i++) {
+        const GroupWorker *worker = grouping->workers[i];
+        bool has_rows =
+            worker->table.keys.count || (worker->backlog && backlog_size(worker->backlog));
+        *spills |= worker->piles || (has_rows && (is_tight || grouping->run->force_spill));
+    }
+    return TOTUM_OK;
+}
+
+static Status settle_worker(void *context, size_t thread, size_t index, Error *error) {
+    Grouping *grouping = context;
+    TRY(widen_worker(grouping, thread, index, error));
+    return group_restore_settle(grouping->workers[index], error);
+}
+
+/* Leaves all groups on disk, so that the readers have the whole share. */
+static Status gather_piles(Grouping *grouping, size_t count, Error *error) {
+    TRY(crew_for_each(grouping->run, count, settle_worker, grouping, error));
+    for (size_t i = 0; i < count; i++) {
+        GroupWorker *worker = grouping->workers[i];
+        if (worker->piles) {
+            worker->piles->older = grouping->piles;
+            grouping->piles = worker->piles;
+            worker->piles = NULL;
+        }
+        group_worker_close(worker);
+        grouping->workers[i] = NULL;
+    }
+    grouping->partitions = PARTITIONS;
+    return TOTUM_OK;
+}
+
+static Status prepare_tables(Grouping *grouping, size_t count, Error *error) {
     grouping->partitions = choose_partitions(grouping, count);
-    TRY(grouping->partitions ? crew_for_each(grouping->run, count, prepare_worker, grouping, error)
-                             : merge_into_first(grouping, count, error));
-    return group_scan_open(grouping->workers, count, grouping->partitions, forms, scan);
+    return grouping->partitions
+               ? crew_for_each(grouping->run, count, prepare_worker, grouping, error)
+               : merge_into_first(grouping, count, error);
+}
+
+static Status open_scan(Grouping *grouping, bool gives_partials, Scan **scan, Error *error) {
+    size_t count = gather_workers(grouping);
+    if (count == 0) TRY(need_worker(grouping, count++));
+    TRY(choose_layout(grouping, count));
+    bool spills;
+    TRY(must_spill(grouping, count, &spills, error));
+    TRY(spills ? gather_piles(grouping, count, error) : prepare_tables(grouping, count, error));
+    GroupStock stock = {&grouping->store,   grouping->partitions, grouping->workers,
+                        spills ? 0 : count, grouping->piles,      allowance_of_each(grouping)};
+    return group_scan_open(&stock, gives_partials, scan);
 }
 
 Status grouping_scan(Grouping *grouping, Scan **scan, Error *error) {
-    return open_scan(grouping, NULL, scan, error);
+    return open_scan(grouping, false, scan, error);
 }
 
 Status grouping_scan_partials(Grouping *grouping, Scan **scan, Error *error) {
-    return open_scan(grouping, &grouping->forms, scan, error);
+    return open_scan(grouping, true, scan, error);
 }

@@ -1,7 +1,8 @@
 #include "hash/key_index.h"
 
-/* A direct index is kept while it is at most 16 MiB, and not out of all proportion to the keys. */
-enum { MOST_SPAN = 1 << 22, SPAN_FOR_EACH_KEY = 2048 };
+/* A direct index is kept while it is within its terms, and not out of all proportion to the keys.
+ */
+enum { SPAN_FOR_EACH_KEY = 2048 };
 
 static void include_key(KeyRange *range, uint64_t key) {
     if (key == NULL_WORD) return;
@@ -24,7 +25,9 @@ static Status cover_keys(KeyTable *table, const uint64_t *keys, const uint32_t *
         include_key(&range, keys[misses[i]]);
     if (range.least > range.most) range = (KeyRange){0, 0}; /* only nulls so far */
     uint64_t distance = (uint64_t)range.most - (uint64_t)range.least;
-    if (distance >= size_min(MOST_SPAN, (table->count + count) * SPAN_FOR_EACH_KEY)) {
+    /* With its slack, a map is up to twice the distance. */
+    size_t most = table->terms.direct_bytes / (2 * sizeof(uint32_t));
+    if (distance >= size_min(most, (table->count + count) * SPAN_FOR_EACH_KEY)) {
         key_table_drop_index(table);
         table->is_direct = false;
         return TOTUM_OK;
@@ -32,7 +35,7 @@ static Status cover_keys(KeyTable *table, const uint64_t *keys, const uint32_t *
     DirectIndex *direct = &table->direct;
     uint64_t slack = distance / (direct->span ? 2 : 16) + 16;
     uint64_t span = distance + 1 + 2 * slack;
-    uint32_t *map = memory_zeroed(table->run->memory, (span + 2) * sizeof *map);
+    uint32_t *map = memory_zeroed(table->terms.memory, (span + 2) * sizeof *map);
     if (!map) return TOTUM_MEMORY;
     memory_free(direct->map);
     *direct = (DirectIndex){map, (uint64_t)range.least - slack, span, known, direct->in_order};

@@ -14,6 +14,10 @@ static size_t slots_for(const KeyTable *table, size_t count) {
     return (size_t)1 << (64 - __builtin_clzll(least - 1));
 }
 
+size_t hashed_bytes_for(const KeyTable *table, size_t count) {
+    return slots_for(table, count) * sizeof *table->index.slots;
+}
+
 static inline uint32_t slot_of(const KeyIndex *index, uint64_t hash, size_t group) {
     return ((uint32_t)hash & ~index->mask) | (uint32_t)group;
 }
@@ -37,7 +41,7 @@ Status hashed_rebuild(KeyTable *table, size_t count) {
         memset(index->slots, 0, bytes);
     } else {
         key_table_drop_index(table);
-        index->slots = memory_zeroed(table->run->memory, bytes);
+        index->slots = memory_zeroed(table->terms.memory, bytes);
         if (!index->slots) return TOTUM_MEMORY;
     }
     index->mask = (uint32_t)(slots - 1);

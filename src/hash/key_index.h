@@ -12,6 +12,9 @@ static inline bool direct_needs_no_map(const KeyTable *table) {
 Status direct_assign(KeyTable *table, const Lookup *lookup, const uint64_t *selection);
 Status hashed_assign(KeyTable *table, const Lookup *lookup, const uint64_t *selection);
 
+/* The bytes of the slots for `count` keys. */
+size_t hashed_bytes_for(const KeyTable *table, size_t count);
+
 /* Makes the slots hold the table's keys, with room for `count` in all. */
 Status hashed_rebuild(KeyTable *table, size_t count);
 

@@ -3,18 +3,27 @@
 /* Slots are 32 bits, and some must stay empty. */
 #define MOST_GROUPS ((size_t)1 << 31)
 
-static KeyHasher hasher_of(const Run *run) {
+static KeyHasher hasher_of(const Run *run, uint64_t salt) {
     uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
-    uint64_t first = fold_product(run->hash_seed ^ UINT64_C(0x243F6A8885A308D3), golden);
+    uint64_t first =
+        fold_product((run->hash_seed + salt * golden) ^ UINT64_C(0x243F6A8885A308D3), golden);
     uint64_t second = fold_product(first ^ UINT64_C(0x13198A2E03707344), golden);
     return (KeyHasher){{first, second | 1}, run->constant_hash ? 0 : golden};
 }
 
-Status key_table_open(KeyTable *table, const Type *types, size_t count, const Run *run) {
-    *table = (KeyTable){
-        .run = run, .index = {.hasher = hasher_of(run)}, .text = {.memory = run->memory}};
-    return key_layout_copy(&(KeyLayout){.types = types, .count = count}, run->memory,
+Status key_table_open_on(KeyTable *table, const Type *types, size_t count, const Run *run,
+                         KeyTerms terms) {
+    *table = (KeyTable){.run = run,
+                        .terms = terms,
+                        .index = {.hasher = hasher_of(run, terms.salt)},
+                        .text = {.memory = terms.memory}};
+    return key_layout_copy(&(KeyLayout){.types = types, .count = count}, terms.memory,
                            &table->layout);
+}
+
+Status key_table_open(KeyTable *table, const Type *types, size_t count, const Run *run) {
+    return key_table_open_on(table, types, count, run,
+                             (KeyTerms){run->memory, 0, MOST_DIRECT_BYTES});
 }
 
 void key_table_drop_index(KeyTable *table) {
@@ -36,7 +45,7 @@ static Status reserve_keys(KeyTable *table, size_t count) {
     size_t bytes = table->layout.words * sizeof(uint64_t);
     bool is_first = !table->index.keys;
     uint64_t *keys =
-        memory_reserve(table->run->memory, table->index.keys, &table->capacity, count + 1, bytes);
+        memory_reserve(table->terms.memory, table->index.keys, &table->capacity, count + 1, bytes);
     if (!keys) return TOTUM_MEMORY;
     /* A quick look compares with group 0's key where it finds no other. */
     if (is_first) memset(keys, 0, bytes);
@@ -64,7 +73,7 @@ Status key_table_widen(KeyTable *table, const Vector *columns, const KeyLayout *
     const Run *run = table->run;
     KeyTable wider;
     KeyLayout *layout = &wider.layout;
-    TRY(key_table_open(&wider, table->layout.types, table->layout.count, run));
+    TRY(key_table_open_on(&wider, table->layout.types, table->layout.count, run, table->terms));
     key_layout_join(layout, &table->layout);
     if (columns) key_layout_fit(layout, columns);
     if (other) key_layout_join(layout, other);
@@ -74,7 +83,7 @@ Status key_table_widen(KeyTable *table, const Vector *columns, const KeyLayout *
     wider.index.compared = layout->compared;
     wider.is_direct = layout->count == 1 && layout->words == 1 && !type_is_bytes(layout->types) &&
                       table->count == 0 && !run->constant_hash;
-    Arena scratch = {.memory = run->memory};
+    Arena scratch = {.memory = table->terms.memory};
     Status status = repack_keys(table, &wider, &scratch);
     arena_free(&scratch);
     key_table_close(status == TOTUM_OK ? table : &wider);
@@ -91,6 +100,24 @@ Status key_table_assign(KeyTable *table, const uint64_t *keys, size_t rows,
                      direct_needs_no_map(table) ? NULL : lookahead_take(table->lookahead, rows)};
     if (table->is_direct) TRY(direct_assign(table, &lookup, selection));
     return table->is_direct ? TOTUM_OK : hashed_assign(table, &lookup, selection);
+}
+
+static size_t slot_bytes(const KeyTable *table) {
+    return table->index.slots ? ((size_t)table->index.mask + 1) * sizeof *table->index.slots : 0;
+}
+
+size_t key_table_bytes(const KeyTable *table) {
+    return table->capacity * table->layout.words * sizeof(uint64_t) + slot_bytes(table) +
+           table->direct.span * sizeof *table->direct.map;
+}
+
+size_t key_table_growth(const KeyTable *table, size_t rows) {
+    size_t most = table->count + rows;
+    size_t keys = most < table->capacity ? 0 : size_max(most + 1, 2 * table->capacity);
+    size_t slots = hashed_bytes_for(table, most);
+    size_t index = slots - size_min(slots, slot_bytes(table));
+    if (table->is_direct) index = size_max(index, table->terms.direct_bytes);
+    return keys * table->layout.words * sizeof(uint64_t) + index;
 }
 
 Status key_table_clear(KeyTable *table, size_t expected) {

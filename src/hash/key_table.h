@@ -23,8 +23,17 @@ typedef struct DirectIndex {
         in_order; /* groups 1 up to this had their keys in order when they were last renumbered */
 } DirectIndex;
 
+enum { MOST_DIRECT_BYTES = 32 << 20 };
+
+typedef struct KeyTerms {
+    Memory *memory;
+    uint64_t salt;       /* tables with different salts have unrelated hashes */
+    size_t direct_bytes; /* the most for a direct index */
+} KeyTerms;
+
 typedef struct KeyTable {
     const Run *run;
+    KeyTerms terms;
     Lookahead *lookahead; /* may be NULL */
     KeyLayout layout;
     size_t count;    /* of groups */
@@ -37,6 +46,8 @@ typedef struct KeyTable {
 } KeyTable;
 
 Status key_table_open(KeyTable *table, const Type *types, size_t count, const Run *run);
+Status key_table_open_on(KeyTable *table, const Type *types, size_t count, const Run *run,
+                         KeyTerms terms);
 void key_table_close(KeyTable *table); /* takes a zeroed table too */
 
 /* Moves the keys to a layout that also holds `columns`, or all the keys of `other`; either may be
@@ -62,11 +73,16 @@ Status key_table_clear(KeyTable *table, size_t expected);
 /* Frees what finds the keys. It is built again if it is needed. */
 void key_table_drop_index(KeyTable *table);
 
+/* What the keys and the index take, without long text; and the most by which `rows` new keys could
+ * raise that, also for a moment. */
+size_t key_table_bytes(const KeyTable *table);
+size_t key_table_growth(const KeyTable *table, size_t rows);
+
 static inline uint64_t *key_table_key(const KeyTable *table, size_t group) {
     return table->index.keys + group * table->layout.words;
 }
 
-/* The same for all the tables of a run that have one layout. */
+/* The same for all the tables of a run that have one layout and salt. */
 static inline void key_table_hash(const KeyTable *table, const uint64_t *keys, size_t rows,
                                   uint64_t *hashes) {
     table->run->kernels->key.hash(&table->index.hasher, keys, table->layout.words,
