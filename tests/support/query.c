@@ -21,6 +21,10 @@ int write_to_file(void *file, const char *bytes, size_t length) {
     return fwrite(bytes, 1, length, file) != length;
 }
 
+static uint64_t profile_count(const totum_table *table, const char *key) {
+    return strtoull(strstr(totum_table_profile(table), key) + strlen(key), NULL, 10);
+}
+
 static void read_table(const totum_table *table, const totum_options *options, Answer *answer) {
     char *text;
     size_t length;
@@ -30,9 +34,8 @@ static void read_table(const totum_table *table, const totum_options *options, A
     if (answer->status == TOTUM_OK) answer->text = strdup(strchr(text, '\n') + 1);
     free(text);
     answer->warnings = totum_table_warning_count(table);
-    const char *key = "\"rows_scanned\": ";
-    answer->rows_scanned =
-        strtoull(strstr(totum_table_profile(table), key) + strlen(key), NULL, 10);
+    answer->rows_scanned = profile_count(table, "\"rows_scanned\": ");
+    answer->bytes_spilled = profile_count(table, "\"bytes_spilled\": ");
 }
 
 Answer ask_frame(const char *query, const totum_frame *table, const totum_options *options) {

@@ -10,6 +10,7 @@ typedef struct Answer {
     char *text; /* the rows without their header; NULL after a failure */
     size_t warnings;
     uint64_t rows_scanned;
+    uint64_t bytes_spilled;
 } Answer;
 
 /* Options with groups in key order, and `settings` such as "threads=4 morsel-rows=1". */
