@@ -432,6 +432,55 @@ TOTUM_API totum_status totum_frame_merge(const totum_frame *const *states, size_
                                          const totum_options *options, totum_frame **frame,
                                          totum_error *error);
 
+/* ---- Splitting a frame's work among processes, for a scheduler (see docs/cluster.md) ---- */
+
+/* The work goes in rounds of tasks. Those of the last round give states, to be merged; those before
+ * give reports, from which the table's columns and types are settled. Tasks and reports are opaque
+ * bytes, for this job and this release alone, and must come from processes that are trusted. A task
+ * may be run any number of times, wherever its files have the same paths. If one of them is no
+ * longer as totum_split_new found it, that is a TOTUM_IO error.
+ *
+ * One thread at a time may use a split. */
+typedef struct totum_split totum_split;
+
+typedef struct totum_bytes {
+    const void *bytes;
+    size_t length;
+} totum_bytes;
+
+/* Lists the frame's files, and opens none. A pipe, or a stream that has no factory, is
+ * TOTUM_UNSUPPORTED. Returned: totum_split_free. */
+TOTUM_API totum_status totum_split_new(const totum_frame *frame, const totum_options *options,
+                                       totum_split **split, totum_error *error);
+TOTUM_API void totum_split_free(totum_split *split);
+
+/* NULL, or the factory of the table that the frame reads, which lives as long as the split. The
+ * caller then cuts that table into partitions itself. Their columns and types may differ as those
+ * of files may. */
+TOTUM_API const totum_stream_factory *totum_split_factory(const totum_split *split);
+
+/* Takes the reports of the last round in the order of its tasks, or at first none, and gives the
+ * next round: a call of `write` for each task, and at least one. There are about `parts` of them.
+ * For a factory, `parts` is the number of partitions, and each round has a task for each. Faults of
+ * the query come from here. After a failure, the split can only be freed. */
+TOTUM_API totum_status totum_split_next(totum_split *split, size_t parts,
+                                        const totum_bytes *reports, size_t count,
+                                        totum_writer write, void *context, int *is_last,
+                                        totum_error *error);
+
+/* Gives a state, as totum_frame_partial does; or else NULL, and a report in one call of `write`.
+ * `partition` is the task's, as a frame of a stream or a factory, or NULL where it reads files. */
+TOTUM_API totum_status totum_task_run(const void *task, size_t length, const totum_frame *partition,
+                                      const totum_options *options, totum_writer write,
+                                      void *context, totum_table **state, totum_error *error);
+
+/* Cuts a state into `count` states, from 1 to 65,536, by a hash of its keys. Where the keys' types
+ * are equal, a group goes to the same shard in every process of one release. With k times as many,
+ * the groups of shard i go to the k shards from i * k. Each is returned: totum_table_free. */
+TOTUM_API totum_status totum_table_shard(const totum_table *state, size_t count,
+                                         const totum_options *options, totum_table **shards,
+                                         totum_error *error);
+
 /* ---- Substrait plans of frames (see docs/substrait.md) ---- */
 
 /* Reads a binary plan, which can reach no data but `tables`. The plan is checked now, and the table

@@ -132,6 +132,7 @@ static void free_factory(void *context) {
 
 static Status hold_factory(totum_frame *frame, totum_stream_factory *copy, Error *error) {
     StreamFactory factory = {copy, open_stream, free_factory};
+    frame->factory = copy;
     TRY(stream_holder_from_factory(factory, frame->arena.memory, &frame->stream, error));
     return draft_source(frame);
 }

@@ -17,12 +17,13 @@ struct totum_frame {
     size_t input_count;
     const Term **terms; /* those of expressions and measures, each with a reference */
     size_t term_count;
-    int steps;              /* since the nearest table or query below */
-    const char *path;       /* of a file */
-    StreamHolder *stream;   /* or else this; a query has neither */
-    CsvOptions csv;         /* for `path`, or for the paths that a query quotes */
-    Piped piped;            /* the bytes of such a path, if it can be read only once */
-    totum_frame *next_dead; /* links frames while they are freed */
+    int steps;                           /* since the nearest table or query below */
+    const char *path;                    /* of a file */
+    StreamHolder *stream;                /* or else this; a query has neither */
+    const totum_stream_factory *factory; /* or NULL: the caller's, which `stream` holds */
+    CsvOptions csv;                      /* for `path`, or for the paths that a query quotes */
+    Piped piped;                         /* the bytes of such a path, if it can be read only once */
+    totum_frame *next_dead;              /* links frames while they are freed */
 };
 
 /* An empty frame with one reference. */

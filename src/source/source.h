@@ -75,11 +75,19 @@ typedef struct Guessing {
     void (*adopt)(Source *source, size_t column, const Guess *guess);
 } Guessing;
 
+/* For `piece_start`, where any row is as good as another. */
+static inline uint64_t even_start(uint64_t rows, size_t piece, size_t pieces) {
+    return rows / pieces * piece + rows % pieces * piece / pieces;
+}
+
 /* Opened for one run, which it borrows. */
 struct Source {
     const char *label; /* for messages and explain */
     Schema schema;     /* changes only in `settle`, `adopt` and `guess_again` */
     bool takes_ranges;
+    /* May be NULL. The row at which a piece starts, of `pieces` of about one size; for `pieces`
+     * itself, the number of rows. It never falls as `piece` rises. */
+    uint64_t (*piece_start)(const Source *source, size_t piece, size_t pieces);
     /* The request is borrowed for as long as the scan. */
     Status (*open_scan)(Source *source, const ScanRequest *request, Scan **scan, Error *error);
     /* NULL where types are known. Else reads all that it must to make the types of `columns` final.

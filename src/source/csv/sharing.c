@@ -91,3 +91,44 @@ Guess csv_guess_of(Text cell) {
     Evidence evidence = evidence_of(without_padding(cell), &(CellRules){.options = &NONE});
     return guess_from((Pooled){.options = &NONE, .evidence = evidence}, true);
 }
+
+/* From 1 among the options' types, or 0 for none. */
+static size_t number_of_given(const Pooled *pooled) {
+    for (size_t i = 0; pooled->given && i < pooled->options->type_count; i++)
+        if (type_equal(&pooled->options->types[i].type, pooled->given)) return i + 1;
+    return 0;
+}
+
+void csv_guess_to_numbers(const Guess *guess, uint64_t *numbers) {
+    Pooled pooled = pooled_in(guess);
+    Numbers point = pooled.evidence.by_point, comma = pooled.evidence.by_comma;
+    const uint64_t all[CSV_GUESS_NUMBERS] = {number_of_given(&pooled),
+                                             guess->is_final,
+                                             pooled.is_continental,
+                                             pooled.means_point,
+                                             pooled.evidence.seen,
+                                             pooled.evidence.markers,
+                                             point.kinds,
+                                             point.whole_digits,
+                                             point.places,
+                                             comma.kinds,
+                                             comma.whole_digits,
+                                             comma.places};
+    memcpy(numbers, all, sizeof all);
+}
+
+static Numbers numbers_at(const uint64_t *numbers) {
+    return (Numbers){(uint8_t)numbers[0], (uint8_t)numbers[1], (uint8_t)numbers[2]};
+}
+
+bool csv_guess_from_numbers(const uint64_t *numbers, const CsvOptions *options, Guess *guess) {
+    if (numbers[0] > options->type_count) return false;
+    Pooled pooled = {.options = options,
+                     .given = numbers[0] ? &options->types[numbers[0] - 1].type : NULL,
+                     .is_continental = numbers[2],
+                     .means_point = numbers[3],
+                     .evidence = {(uint32_t)numbers[4], (uint8_t)numbers[5],
+                                  numbers_at(numbers + 6), numbers_at(numbers + 9)}};
+    *guess = guess_from(pooled, numbers[1]);
+    return true;
+}

@@ -2,11 +2,18 @@
 #ifndef TOTUM_SOURCE_CSV_SHARING_H
 #define TOTUM_SOURCE_CSV_SHARING_H
 
+#include "source/csv/options.h"
 #include "source/source.h"
 
 extern const Guessing CSV_GUESSING;
 
 /* The final guess for a column of just this cell. */
 Guess csv_guess_of(Text cell);
+
+/* A guess as numbers, which another process can read if it has equal options. */
+enum { CSV_GUESS_NUMBERS = 12 };
+void csv_guess_to_numbers(const Guess *guess, uint64_t *numbers);
+/* False where they are those of no guess. The guess borrows `options`. */
+bool csv_guess_from_numbers(const uint64_t *numbers, const CsvOptions *options, Guess *guess);
 
 #endif

@@ -113,7 +113,7 @@ static Status give_type(Matching *matching, const CsvGivenType *given, Error *er
     size_t column;
     TRY(names_find(&matching->names, &matching->scratch, given->column, &column));
     if (column < matching->count) table->columns[column].given = &given->type;
-    if (column != ABSENT) return TOTUM_OK;
+    if (column != ABSENT || !table->csv.is_one_of_many) return TOTUM_OK;
     error_describe(error, TOTUM_UNKNOWN_COLUMN, NO_SPAN,
                    "--type names '%s', but no file of '%s' has such a column", given->column,
                    table->source.label);

@@ -48,6 +48,29 @@ static void close_table(Source *source) {
     memory_free(table);
 }
 
+Status files_new(Run *run, const char *label, const CsvOptions *csv, FileTable **table) {
+    *table = memory_allocate(run->memory, sizeof **table);
+    if (!*table) return TOTUM_MEMORY;
+    **table = (FileTable){.source = {.label = label,
+                                     .open_scan = files_open_scan,
+                                     .settle = files_settle,
+                                     .guess_again = files_guess_again,
+                                     .explain_text = explain_text,
+                                     .close = close_table},
+                          .run = run,
+                          .csv = *csv,
+                          .arena = {.memory = run->memory}};
+    return TOTUM_OK;
+}
+
+Status files_join(FileTable *table, Error *error) {
+    size_t damaged = 0;
+    for (size_t i = 0; i < table->member_count; i++)
+        damaged += table->members[i].is_damaged;
+    if (damaged == table->member_count) return member_fault(table, &table->members[0], error);
+    return match_columns(table, error);
+}
+
 static Status open_table(FileTable *table, Listing listing, Error *error) {
     table->members = arena_allocate(&table->arena, listing.count * sizeof *table->members);
     if (!table->members) return TOTUM_MEMORY;
@@ -55,27 +78,15 @@ static Status open_table(FileTable *table, Listing listing, Error *error) {
     for (size_t i = 0; i < listing.count; i++)
         table->members[i] = (Member){.path = listing.paths[i], .kept = -1};
     TRY(survey_members(table, error));
-    size_t damaged = 0;
-    for (size_t i = 0; i < listing.count; i++)
-        damaged += table->members[i].is_damaged;
-    if (damaged == listing.count) return member_fault(table, &table->members[0], error);
-    return match_columns(table, error);
+    return files_join(table, error);
 }
 
 Status files_open(Run *run, const char *label, Listing listing, const CsvOptions *csv, Arena *arena,
                   Source **source, Error *error) {
-    FileTable *table = memory_allocate(run->memory, sizeof *table);
-    if (!table) return TOTUM_MEMORY;
-    *table = (FileTable){.source = {.label = label,
-                                    .open_scan = files_open_scan,
-                                    .settle = files_settle,
-                                    .guess_again = files_guess_again,
-                                    .explain_text = explain_text,
-                                    .close = close_table},
-                         .run = run,
-                         .csv = *csv,
-                         .arena = *arena};
+    FileTable *table;
+    TRY(files_new(run, label, csv, &table));
     table->csv.is_one_of_many = true;
+    table->arena = *arena;
     *arena = (Arena){.memory = run->memory};
     Status status = open_table(table, listing, error);
     if (status == TOTUM_OK)

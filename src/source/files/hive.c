@@ -46,7 +46,8 @@ static Status add_key(Keys *keys, const char *path, Text folder, size_t equals, 
     return TOTUM_OK;
 }
 
-Status hive_parse(const char *path, Arena *arena, Keys *keys, Error *error) {
+Status hive_parse(const Member *member, Arena *arena, Keys *keys, Error *error) {
+    const char *path = member->path + member->unkeyed;
     size_t most = 0;
     for (const char *at = path; *at; at++)
         most += *at == '=';

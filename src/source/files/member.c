@@ -36,9 +36,13 @@ static bool fits(const Layout *layout, const Source *source) {
 
 Status member_open(const FileTable *table, const Member *member, OpenMember *open, Error *error) {
     *open = (OpenMember){.input = {.descriptor = -1}};
-    TRY(open_input(table->run, member, open, error));
     Source *source;
-    TRY(source_open(table->run, &open->input, &table->csv, &source, error));
+    if (member->stream) {
+        TRY(stream_source_open(member->stream, member->path, table->run, &source));
+    } else {
+        TRY(open_input(table->run, member, open, error));
+        TRY(source_open(table->run, &open->input, &table->csv, &source, error));
+    }
     open->source = source;
     if (member->layout && (member->is_damaged || !fits(member->layout, source)))
         return member_changed(member, error);

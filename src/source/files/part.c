@@ -92,6 +92,17 @@ static Status make_request(Part *part, Error *error) {
     return TOTUM_OK;
 }
 
+static Status ask_for_piece(Part *part, Error *error) {
+    const Member *member = part->member;
+    const Source *source = part->open.source;
+    if (!source->piece_start) return member_changed(member, error);
+    part->range = (RowRange){source->piece_start(source, member->piece, member->pieces),
+                             source->piece_start(source, member->piece + 1, member->pieces)};
+    part->request.ranges = &part->range;
+    part->request.range_count = part->range.start < part->range.end;
+    return TOTUM_OK;
+}
+
 Status part_open(Part *part, const FileTable *table, const Member *member,
                  const ScanRequest *wanted, Error *error) {
     *part = (Part){.table = table,
@@ -100,6 +111,7 @@ Status part_open(Part *part, const FileTable *table, const Member *member,
                    .arena = {.memory = table->run->memory}};
     TRY(member_open(table, member, &part->open, error));
     TRY(make_request(part, error));
+    if (member->pieces) TRY(ask_for_piece(part, error));
     TRY(part_appoint_judge(part));
     Scan *scan;
     TRY(part->open.source->open_scan(part->open.source, &part->request, &scan, error));

@@ -27,6 +27,7 @@ typedef struct Part {
     Arena arena;
     OpenMember open;
     ScanRequest request; /* of the file */
+    RowRange range;      /* of its piece */
     Scan *scan;
     Route *routes; /* for each wanted column */
     const Expr **casts;

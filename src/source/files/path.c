@@ -55,27 +55,31 @@ static Status open_one(Run *run, const CsvOptions *csv, Input *input, Source **s
     return source_open(run, input, csv, source, error);
 }
 
-static Status open_named(Run *run, const char *path, const CsvOptions *csv, Arena *arena,
-                         Input *input, Source **source, Error *error) {
+Status path_list(Run *run, const char *path, Arena *arena, Listing *listing, Error *error) {
     struct stat facts;
     bool exists = stat(path, &facts) == 0;
     int failure = errno;
+    *listing = (Listing){0};
     if (exists ? S_ISDIR(facts.st_mode) : is_pattern(path)) {
-        Listing listing;
-        TRY(list_files(run, path, exists, arena, &listing, error));
-        if (!listing.count) return refuse_nothing(path, exists, arena, error);
-        return files_open(run, path, listing, csv, arena, source, error);
+        TRY(list_files(run, path, exists, arena, listing, error));
+        return listing->count ? TOTUM_OK : refuse_nothing(path, exists, arena, error);
     }
-    if (!exists) {
-        Status status = input_fail("open", path, failure, error);
-        if (failure == ENOENT) suggest_near(path, arena, error);
-        return status;
-    }
+    if (exists) return TOTUM_OK;
+    Status status = input_fail("open", path, failure, error);
+    if (failure == ENOENT) suggest_near(path, arena, error);
+    return status;
+}
+
+static Status open_named(Run *run, const char *path, const CsvOptions *csv, Arena *arena,
+                         Input *input, Source **source, Error *error) {
+    Listing listing;
+    TRY(path_list(run, path, arena, &listing, error));
+    if (listing.count) return files_open(run, path, listing, csv, arena, source, error);
     TRY(input_open(input, path, error));
     return open_one(run, csv, input, source, error);
 }
 
-static bool comes_once(const char *path) {
+bool path_comes_once(const char *path) {
     struct stat facts;
     return strcmp(path, STANDARD_INPUT) == 0 ||
            (stat(path, &facts) == 0 && S_ISFIFO(facts.st_mode));
@@ -83,7 +87,7 @@ static bool comes_once(const char *path) {
 
 Status path_open(Run *run, const char *path, const CsvOptions *csv, Piped *piped, Input *input,
                  Source **source, Error *error) {
-    if (comes_once(path)) {
+    if (path_comes_once(path)) {
         TRY(piped_open(piped, run, path, input, error));
         return open_one(run, csv, input, source, error);
     }

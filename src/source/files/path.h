@@ -3,6 +3,7 @@
 #define TOTUM_SOURCE_FILES_PATH_H
 
 #include "source/csv/options.h"
+#include "source/files/listing.h"
 #include "source/piped.h"
 #include "source/source.h"
 
@@ -10,5 +11,11 @@
  * source. `input` starts closed, and the caller closes it after the source, or after a failure. */
 Status path_open(Run *run, const char *path, const CsvOptions *csv, Piped *piped, Input *input,
                  Source **source, Error *error);
+
+/* Whether it is a pipe or STANDARD_INPUT. */
+bool path_comes_once(const char *path);
+
+/* The files of a folder or a glob, in `arena`; or none where `path` names a file itself. */
+Status path_list(Run *run, const char *path, Arena *arena, Listing *listing, Error *error);
 
 #endif

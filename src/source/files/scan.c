@@ -98,7 +98,7 @@ static Status leave(FileReader *reader, Error *error) {
 /* Decompressing takes longer than scanning and cannot be shared, so it is done side by side. */
 static bool is_shared(const FileScan *scan, const Member *member) {
     if (member->is_packed && member->kept < 0) return false;
-    return member->size > SMALL_BYTES || scan->table->run->morsel_rows;
+    return member->size > SMALL_BYTES || member->stream || scan->table->run->morsel_rows;
 }
 
 /* These run under the lock. */

@@ -90,6 +90,7 @@ static Status enrol(Survey *survey, Member *member, OpenMember *open, const Keys
     }
     member->size = open->input.size;
     member->is_packed = open->was_packed;
+    member->is_divisible = source && source->piece_start && !member->is_packed;
     if (source && member->is_packed && survey->kept_count < MOST_KEPT) {
         survey->kept_count++;
         member->kept = open->input.descriptor;
@@ -114,7 +115,7 @@ static Status survey_member(void *context, size_t worker, size_t index, Error *e
     Member *member = &survey->table->members[index];
     Keys keys;
     pthread_mutex_lock(&survey->lock);
-    Status status = hive_parse(member->path, &survey->table->arena, &keys, error);
+    Status status = hive_parse(member, &survey->table->arena, &keys, error);
     pthread_mutex_unlock(&survey->lock);
     TRY(status);
     member->values = keys.values;

@@ -7,6 +7,7 @@
 
 #include "base/map.h"
 #include "expr/expr.h"
+#include "source/arrow/stream_source.h"
 #include "source/csv/options.h"
 #include "source/input.h"
 #include "source/source.h"
@@ -32,13 +33,19 @@ typedef struct KeyValue {
 
 typedef struct Member {
     const char *path;
+    size_t unkeyed;       /* so many bytes at the start of the path give no partition keys */
+    StreamHolder *stream; /* or NULL. It stands in for a file, and the path is only its name */
+    size_t piece;         /* the one that is read, of so many; all is read where there are 0 */
+    size_t pieces;
+    uint64_t stamp[3]; /* in a job that is split, its size and time when it was listed */
     Layout *layout;
     KeyValue *values; /* for each of the layout's keys */
     uint64_t size;    /* without compression */
     int kept;         /* the descriptor of its decompressed copy, or -1 */
     bool is_packed;
-    bool is_final;   /* all its types were known when it was opened */
-    bool is_damaged; /* it could not be opened, and its layout has only keys */
+    bool is_divisible; /* into pieces */
+    bool is_final;     /* all its types were known when it was opened */
+    bool is_damaged;   /* it could not be opened, and its layout has only keys */
 } Member;
 
 /* A type, and a file that called for it. */
@@ -74,6 +81,14 @@ typedef struct FileTable {
     const Member *stranger; /* the first file that shares no column with those before it */
 } FileTable;
 
+/* files.c */
+
+/* A table of no members. It borrows all that it is given, and is closed as a source. */
+Status files_new(Run *run, const char *label, const CsvOptions *csv, FileTable **table);
+
+/* Makes the schema, once each member has its layout. */
+Status files_join(FileTable *table, Error *error);
+
 /* member.c */
 
 /* It must not move while it is open. */
@@ -101,8 +116,8 @@ typedef struct Keys {
     size_t count;
 } Keys;
 
-/* The `key=value` folders of a path. */
-Status hive_parse(const char *path, Arena *arena, Keys *keys, Error *error);
+/* The `key=value` folders of a member's path. */
+Status hive_parse(const Member *member, Arena *arena, Keys *keys, Error *error);
 
 /* Finds the type of each column's keys. */
 void hive_guess_types(FileTable *table);

@@ -125,6 +125,10 @@ static Status open_scan(Source *base, const ScanRequest *request, Scan **out, Er
     return status;
 }
 
+static uint64_t piece_start(const Source *base, size_t piece, size_t pieces) {
+    return even_start(((const IpcSource *)base)->file.rows, piece, pieces);
+}
+
 static void close_source(Source *base) {
     ipc_file_close(&((IpcSource *)base)->file);
     memory_free(base);
@@ -138,6 +142,7 @@ Status ipc_open(Run *run, const Input *input, Source **out, Error *error) {
     source->source = (Source){.label = input->path,
                               .schema = source->file.schema,
                               .takes_ranges = true,
+                              .piece_start = piece_start,
                               .open_scan = open_scan,
                               .close = close_source};
     if (status == TOTUM_OK)

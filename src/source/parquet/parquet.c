@@ -50,6 +50,17 @@ static Status read_metadata(ParquetFile *file, Error *error) {
     return check_groups(file, &place);
 }
 
+/* Pieces are whole row groups, where there are enough to go round. */
+static uint64_t piece_start(const Source *source, size_t piece, size_t pieces) {
+    const Footer *footer = &((const ParquetFile *)source)->footer;
+    uint64_t wanted = even_start(footer->rows, piece, pieces);
+    if (footer->group_count < pieces) return wanted;
+    uint64_t start = 0;
+    for (size_t i = 0; i < footer->group_count && start + footer->groups[i].rows / 2 < wanted; i++)
+        start += footer->groups[i].rows;
+    return start;
+}
+
 static void close_file(Source *source) {
     arena_free(&((ParquetFile *)source)->arena);
     memory_free(source);
@@ -60,6 +71,7 @@ Status parquet_open(Run *run, const Input *input, Source **source, Error *error)
     if (!file) return TOTUM_MEMORY;
     *file = (ParquetFile){.source = {.label = input->path,
                                      .takes_ranges = true,
+                                     .piece_start = piece_start,
                                      .open_scan = parquet_open_scan,
                                      .close = close_file},
                           .run = run,

@@ -62,9 +62,26 @@ static Status load_zones(Reading *reading, Zones *zones, Error *error) {
                         &zones->rows, error);
 }
 
+static RowRange rows_of_zones(const SidecarFile *file, size_t first, size_t end) {
+    return (RowRange){first * file->zone_rows, size_min(end * file->zone_rows, file->rows)};
+}
+
+static RowRange asked_part(const Consultation *consultation, RowRange range) {
+    const RowRange *asked = consultation->request->ranges;
+    if (!asked) return range;
+    return (RowRange){size_max(range.start, asked->start), size_min(range.end, asked->end)};
+}
+
+/* Only such a zone may be judged: its statistics speak for all its rows. */
+static bool is_asked_whole(const Consultation *consultation, size_t zone) {
+    RowRange range = rows_of_zones(consultation->file, zone, zone + 1);
+    RowRange part = asked_part(consultation, range);
+    return part.start == range.start && part.end == range.end;
+}
+
 static void leave_zones(Consultation *consultation, size_t first, size_t end) {
-    const SidecarFile *file = consultation->file;
-    RowRange range = {first * file->zone_rows, size_min(end * file->zone_rows, file->rows)};
+    RowRange range = asked_part(consultation, rows_of_zones(consultation->file, first, end));
+    if (range.start >= range.end) return;
     RowRange *next = consultation->ranges + consultation->range_count;
     if (consultation->range_count && next[-1].end == range.start)
         next[-1].end = range.end;
@@ -75,10 +92,12 @@ static void leave_zones(Consultation *consultation, size_t first, size_t end) {
 static Status judge_zones(Consultation *consultation, const Zones *zones, Error *error) {
     uint64_t pending[ZONES_AT_ONCE / 64];
     bitmap_fill(pending, zones->count);
+    for (size_t i = 0; consultation->request->ranges && i < zones->count; i++)
+        if (!is_asked_whole(consultation, consultation->judged + i)) bitmap_clear(pending, i);
     Judge *judge = consultation->request->judge;
     TRY(judge->decide(judge, zones, true, pending, error));
     for (size_t i = 0; i < zones->count; i++)
-        if (bitmap_get(pending, i))
+        if (bitmap_get(pending, i) || !is_asked_whole(consultation, consultation->judged + i))
             leave_zones(consultation, consultation->judged + i, consultation->judged + i + 1);
     consultation->judged += zones->count;
     return TOTUM_OK;

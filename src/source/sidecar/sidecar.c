@@ -81,7 +81,8 @@ static Status narrow(Source *source, NarrowScan *scan, Error *error) {
 static Status open_scan(Source *source, const ScanRequest *request, Scan **out, Error *error) {
     const Sidecar *sidecar = source->sidecar;
     if (sidecar->fault) TRY(warn(sidecar, sidecar->fault));
-    if (sidecar->fault || !request->judge || request->ranges || !source->takes_ranges)
+    bool is_one_run = !request->ranges || request->range_count == 1;
+    if (sidecar->fault || !request->judge || !is_one_run || !source->takes_ranges)
         return sidecar->format.open_scan(source, request, out, error);
     Memory *memory = sidecar->run->memory;
     NarrowScan *scan = memory_allocate(memory, sizeof *scan);

@@ -23,6 +23,10 @@ static Status read_metadata(VortexFile *file, Error *error) {
     return make_schema(file);
 }
 
+static uint64_t piece_start(const Source *source, size_t piece, size_t pieces) {
+    return even_start(((const VortexFile *)source)->root.rows, piece, pieces);
+}
+
 static void close_file(Source *source) {
     arena_free(&((VortexFile *)source)->arena);
     memory_free(source);
@@ -33,6 +37,7 @@ Status vortex_open(Run *run, const Input *input, Source **source, Error *error) 
     if (!file) return TOTUM_MEMORY;
     *file = (VortexFile){.source = {.label = input->path,
                                     .takes_ranges = true,
+                                    .piece_start = piece_start,
                                     .open_scan = vortex_open_scan,
                                     .close = close_file},
                          .run = run,
