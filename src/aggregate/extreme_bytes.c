@@ -101,6 +101,9 @@ static const Best *best_of(const State *state, size_t group) {
 static Status merge(State *state, const State *from, const Pairs *pairs) {
     BytesExtreme *extreme = (BytesExtreme *)state;
     TRY(claim_lanes(extreme));
+    /* The groups come in any order, and their values lie apart from their lanes. */
+    for (size_t i = 0; i < pairs->count; i++)
+        __builtin_prefetch(best_of(from, pairs->from[i]), 0, 2);
     for (size_t i = 0; i < pairs->count; i++) {
         const Best *best = best_of(from, pairs->from[i]);
         if (best) TRY(offer(extreme, pairs->to[i], (Text){best->bytes, best->length}));

@@ -20,7 +20,20 @@ typedef struct Totals {
 
 static Status export_exact(const Totals *totals, Text *out) {
     const SumState *sum = totals->sum;
+    ShortTotals parts =
+        sum_short_totals(&(Finishing){.state = &sum->state, .first = totals->first});
+    int exponent = bin_exponent(sum, parts.bin);
+    Int128 high_worth = (Int128)1 << (bin_exponent(sum, parts.bin + 1) - exponent);
+    uint8_t *room = arena_allocate(totals->scratch, totals->count * SHORT_TOTAL_BYTES);
+    if (!room) return TOTUM_MEMORY;
     for (size_t i = 0; i < totals->count; i++) {
+        if (!view_at(parts.spills, i)) {
+            Int128 digits = view_at(parts.low, i) + view_at(parts.high, i) * high_worth;
+            size_t length = short_total_to_bytes((ShortTotal){digits, exponent}, sum->input, room);
+            out[i] = (Text){(const char *)room, length};
+            room += length;
+            continue;
+        }
         uint64_t limbs[EXACT_LIMBS];
         Exact total = exact_in(limbs);
         sum_total(sum, totals->first + i, &total);

@@ -102,3 +102,34 @@ const char *total_from_bytes(Text bytes, const Type *input, Exact *total) {
                ? NULL
                : "its sum is not in its canonical form";
 }
+
+size_t short_total_to_bytes(ShortTotal total, const Type *input, uint8_t out[SHORT_TOTAL_BYTES]) {
+    bool is_float = input->kind == TYPE_FLOAT;
+    out[0] = is_float ? TOTAL_FLOAT : TOTAL_INTEGER;
+    out[1] = (uint8_t)input->scale;
+    out[2] = out[3] = 0;
+    if (total.digits == 0) return TOTAL_HEADER;
+    if (is_float) {
+        uint64_t low = (uint64_t)total.digits;
+        int zeros =
+            low ? __builtin_ctzll(low) : 64 + __builtin_ctzll((uint64_t)(total.digits >> 64));
+        total = (ShortTotal){total.digits >> zeros, total.exponent + zeros};
+    }
+    out[2] = (uint8_t)total.exponent;
+    out[3] = (uint8_t)(total.exponent >> 8);
+    memcpy(out + TOTAL_HEADER, &total.digits, sizeof total.digits);
+    UInt128 magnitude = (UInt128)(total.digits ^ total.digits >> 127);
+    uint64_t high = (uint64_t)(magnitude >> 64);
+    int bits = high ? 128 - __builtin_clzll(high) : 64 - __builtin_clzll((uint64_t)magnitude | 1);
+    return TOTAL_HEADER + (size_t)bits / 8 + 1;
+}
+
+bool short_total_from_bytes(Text bytes, ShortTotal *total) {
+    const uint8_t *header = (const uint8_t *)bytes.bytes;
+    if (bytes.length > SHORT_TOTAL_BYTES || header[0] > TOTAL_FLOAT) return false;
+    UInt128 digits = bytes.length > TOTAL_HEADER ? -(UInt128)(header[bytes.length - 1] >> 7) : 0;
+    for (size_t i = bytes.length; i-- > TOTAL_HEADER;)
+        digits = digits << 8 | header[i];
+    *total = (ShortTotal){(Int128)digits, (int16_t)(header[2] | header[3] << 8)};
+    return true;
+}

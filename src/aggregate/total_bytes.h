@@ -15,4 +15,18 @@ size_t total_to_bytes(const Exact *total, const Type *input, uint8_t out[MOST_TO
 /* Reads into a zero from exact_in. Gives NULL, or what is wrong with the bytes. */
 const char *total_from_bytes(Text bytes, const Type *input, Exact *total);
 
+/* The quick way, for most totals: digits * 2^exponent. An integer's exponent is 0. */
+typedef struct ShortTotal {
+    Int128 digits;
+    int exponent;
+} ShortTotal;
+
+enum { SHORT_TOTAL_BYTES = TOTAL_HEADER + sizeof(Int128) };
+
+/* Gives the same bytes as total_to_bytes, for a total that is in range. */
+size_t short_total_to_bytes(ShortTotal total, const Type *input, uint8_t out[SHORT_TOTAL_BYTES]);
+
+/* Takes bytes that total_from_bytes accepts. False where they are not of a short total. */
+bool short_total_from_bytes(Text bytes, ShortTotal *total);
+
 #endif

@@ -4,9 +4,12 @@
 
 #include "support/sheet.h"
 
-static const char *const SETTINGS[] = {"threads=1", "threads=4 morsel-rows=1500 cpu=avx2",
+static const char *const SETTINGS[] = {"threads=1",
+                                       "threads=4 morsel-rows=1500 cpu=avx2",
                                        "threads=3 morsel-rows=67",
-                                       "threads=2 morsel-rows=2048 cpu=scalar", NULL};
+                                       "threads=2 morsel-rows=2048 cpu=scalar",
+                                       "threads=2 morsel-rows=700 force-spill=true",
+                                       NULL};
 
 typedef enum Spread { WHOLE, FEW_GROUPS, SORTED_GROUPS, RANDOM_GROUPS, SPREADS } Spread;
 

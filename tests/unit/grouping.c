@@ -4,9 +4,12 @@
 #include "support/sheet.h"
 
 /* Setting morsel-rows also makes rows be put off after a few groups. */
-static const char *const SETTINGS[] = {"threads=1", "threads=1 morsel-rows=300 cpu=avx2",
+static const char *const SETTINGS[] = {"threads=1",
+                                       "threads=1 morsel-rows=300 cpu=avx2",
                                        "threads=4 morsel-rows=61",
-                                       "threads=2 morsel-rows=1100 cpu=scalar", NULL};
+                                       "threads=2 morsel-rows=1100 cpu=scalar",
+                                       "threads=2 morsel-rows=900 force-spill=true",
+                                       NULL};
 static const char *const COLLIDING[] = {"threads=3 morsel-rows=97 constant-hash=true", NULL};
 
 static const char *const FORMATS[] = {
