@@ -370,7 +370,8 @@ TOTUM_API totum_status totum_frame_explain(const totum_frame *frame, const totum
 
 typedef struct totum_table totum_table;
 
-/* Runs the frame. Returned: totum_table_free. */
+/* Runs the frame. Rows that outgrow their share of the memory limit are kept in an unlinked
+ * temporary file, for as long as the table or a stream of it lives. Returned: totum_table_free. */
 TOTUM_API totum_status totum_frame_collect(const totum_frame *frame, const totum_options *options,
                                            totum_table **table, totum_error *error);
 
@@ -385,7 +386,8 @@ TOTUM_API void totum_table_free(totum_table *table);
 TOTUM_API uint64_t totum_table_rows(const totum_table *table);
 
 /* `stream` is returned. It shares the table's buffers, and may outlive the table. It fails with
- * EILSEQ at text that is not UTF-8, which only an input can have brought. */
+ * EILSEQ at text that is not UTF-8, which only an input can have brought. Rows that are in a file
+ * are read back a batch at a time, and it fails with EIO if one cannot be. */
 TOTUM_API totum_status totum_table_stream(const totum_table *table, struct ArrowArrayStream *stream,
                                           totum_error *error);
 
@@ -410,7 +412,8 @@ typedef struct totum_format {
 /* The formats, from 0. Past the last, the name is NULL. */
 TOTUM_API totum_format totum_format_at(size_t index);
 
-/* `format` is the name of one of those. */
+/* `format` is the name of one of those. It takes a few MiB and room for the widest row, however
+ * many the rows are. Rows that cannot be read back from their file are an `io` error. */
 TOTUM_API totum_status totum_table_write(const totum_table *table, const char *format,
                                          const totum_options *options, totum_writer write,
                                          void *context, totum_error *error);

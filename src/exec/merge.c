@@ -141,11 +141,12 @@ static Status claim(Reader *base, Morsel *morsel, Error *error) {
 }
 
 static Status next(Reader *base, Batch *batch, Error *error) {
+    (void)error;
     MergeReader *reader = (MergeReader *)base;
     size_t start = reader->row;
     size_t rows = size_min(reader->end - start, BATCH_ROWS);
     reader->row += rows;
-    return tray_take(&reader->tray, reader->merge->sorting->width, start, rows, batch, error);
+    return tray_take(&reader->tray, reader->merge->sorting->width, start, rows, batch);
 }
 
 static void close_reader(Reader *base) {

@@ -89,7 +89,7 @@ static Status write_tray(const Sorting *sorting, Desk *desk, size_t rows, Sorted
     size_t step = sorting->block_bytes * tray->rows.rows / tray->bytes + 1;
     for (size_t start = 0; start < rows; start += step) {
         Batch batch;
-        TRY(tray_take(tray, width, start, size_min(step, rows - start), &batch, error));
+        TRY(tray_take(tray, width, start, size_min(step, rows - start), &batch));
         for (size_t row = 0; row < batch.rows;) {
             size_t count = batch_some(&batch, width, row, sorting->block_bytes / 4 * 5).rows;
             Batch block;

@@ -1,7 +1,6 @@
 #include "exec/tray.h"
 
 #include "column/batch.h"
-#include "exec/gather.h"
 #include "exec/radix.h"
 
 Status tray_init(Tray *tray, const Schema *schema, Memory *memory) {
@@ -46,8 +45,15 @@ Status tray_sort(Tray *tray, const Order *order) {
     return radix_sort_batch(order, &tray->batch, tray->entries, &tray->scratch);
 }
 
-Status tray_take(Tray *tray, size_t width, size_t start, size_t rows, Batch *out, Error *error) {
+Status tray_take(Tray *tray, size_t width, size_t start, size_t rows, Batch *out) {
     arena_reset(&tray->scratch);
-    return gather_rows(&tray->batch, width, tray->entries + start, rows, &tray->scratch, out,
-                       error);
+    uint32_t *chosen = arena_allocate(&tray->scratch, rows * sizeof *chosen);
+    Vector *columns = arena_allocate(&tray->scratch, width * sizeof *columns);
+    if (!chosen || !columns) return TOTUM_MEMORY;
+    for (size_t i = 0; i < rows; i++)
+        chosen[i] = tray->entries[start + i].row;
+    for (size_t i = 0; rows && i < width; i++)
+        TRY(vector_take(&tray->columns[i], chosen, rows, &tray->scratch, &columns[i]));
+    *out = (Batch){rows, columns};
+    return TOTUM_OK;
 }

@@ -28,6 +28,6 @@ void tray_clear(Tray *tray);
 Status tray_sort(Tray *tray, const Order *order);
 
 /* Some of the sorted rows, which last until the tray's next use. */
-Status tray_take(Tray *tray, size_t width, size_t start, size_t rows, Batch *out, Error *error);
+Status tray_take(Tray *tray, size_t width, size_t start, size_t rows, Batch *out);
 
 #endif

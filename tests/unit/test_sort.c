@@ -1,8 +1,9 @@
-/* Sort and top-k, against qsort with a comparison of plain C values. */
+/* Sort and top-k, in memory and spilled, against qsort with a comparison of plain C values. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "exec/collect.h"
+#include "exec/outsort.h"
 #include "exec/sort.h"
 #include "exec/top.h"
 #include "source/arrow/table_source.h"
@@ -46,6 +47,8 @@ typedef struct Trial {
     size_t rows;
     size_t threads;
     size_t morsel_rows;
+    size_t memory_limit;
+    bool force_spill;
     uint64_t limit;
     size_t key_count;
     OrderKey keys[MOST_KEYS];
@@ -183,6 +186,26 @@ static Table *make_table(const Trial *trial, Memory *memory) {
     return table;
 }
 
+static Scan *sort_all(const Pipeline *pipeline, const Schema *schema, const Order *order,
+                      Run *run) {
+    Outsort *outsort;
+    Table *table;
+    Scan *sorted;
+    Error error;
+    assert_int_equal(outsort_open(schema, order, true, UINT64_MAX, run, &outsort), 0);
+    Overflow overflow = {outsort_sink(outsort), outsort_prelude(outsort), 2 * sizeof(Entry)};
+    assert_int_equal(collect_or_pass(pipeline, schema, true, overflow, run, &table, &error), 0);
+    if (!table) {
+        assert_int_equal(outsort_scan(outsort, &sorted, &error), 0);
+        return sorted;
+    }
+    assert_int_equal(sort_scan(order, &table, 1, schema->count, UINT64_MAX, run, &sorted, &error),
+                     0);
+    table_release(table);
+    outsort_close(outsort);
+    return sorted;
+}
+
 /* As a plan does it: the rows are collected by several workers, sorted, and collected again. */
 static Table *sort_table(const Trial *trial, Table *input, Run *run) {
     static const size_t columns[] = {0, 1, 2, 3};
@@ -197,10 +220,7 @@ static Table *sort_table(const Trial *trial, Table *input, Run *run) {
     assert_int_equal(table_source_open(input, "input", run, &source), 0);
     assert_int_equal(source->open_scan(source, &request, &pipeline.scan, &error), 0);
     if (trial->limit == UINT64_MAX) {
-        assert_int_equal(collect_rows(&pipeline, schema, true, run, &table, &error), 0);
-        assert_int_equal(
-            sort_scan(&order, &table, 1, schema->count, UINT64_MAX, run, &sorted, &error), 0);
-        table_release(table);
+        sorted = sort_all(&pipeline, schema, &order, run);
     } else {
         assert_int_equal(top_scan(&pipeline, schema, &order, trial->limit, run, &sorted, &error),
                          0);
@@ -234,8 +254,11 @@ static void check_order(Trial *trial, const Table *table) {
     qsort_r(expected, trial->rows, sizeof *expected, compare_rows, trial);
     assert_int_equal(table->rows, size_min(trial->rows, trial->limit));
     const size_t *next = expected;
+    TableCursor cursor = table_cursor(table, table->memory);
     for (size_t chunk = 0; chunk < table->chunk_count; chunk++) {
-        Batch batch = chunk_batch(table->chunks[chunk]);
+        Batch batch;
+        Error error;
+        assert_int_equal(table_read(&cursor, chunk, &batch, &error), 0);
         for (size_t row = 0; row < batch.rows; row++, next++) {
             assert_int_equal(((const uint64_t *)batch.columns[trial->key_count].values)[row],
                              *next);
@@ -243,6 +266,7 @@ static void check_order(Trial *trial, const Table *table) {
                 check_cell(&batch.columns[i], row, &trial->values[i][*next]);
         }
     }
+    table_cursor_free(&cursor);
     free(expected);
 }
 
@@ -257,11 +281,18 @@ static void run_trial(Random *random, Trial trial, const Type *first) {
         trial.values[i] = make_column(random, type, trial.rows);
     }
     trial.fields[trial.key_count] = (Field){.name = "row", .type = type_of(TYPE_INT, 8)};
-    Run run = {
-        .memory = memory_new(NULL), .threads = trial.threads, .morsel_rows = trial.morsel_rows};
+    Run run = {.memory = memory_new(NULL),
+               .threads = trial.threads,
+               .morsel_rows = trial.morsel_rows,
+               .memory_limit = trial.memory_limit,
+               .force_spill = trial.force_spill};
     run_begin(&run);
     Table *input = make_table(&trial, run.memory);
+    if (trial.memory_limit)
+        memory_set_limit(run.memory, memory_used(run.memory) + trial.memory_limit);
     Table *sorted = sort_table(&trial, input, &run);
+    bool spills = trial.memory_limit || (trial.force_spill && sorted->rows);
+    assert_int_equal(run.bytes_spilled > 0, spills);
     check_order(&trial, sorted);
     table_release(sorted);
     table_release(input);
@@ -306,11 +337,37 @@ static void threads_share_a_large_sort(void **state) {
     }
 }
 
+static void spills_every_type_at_each_chance(void **state) {
+    (void)state;
+    Random random = {4};
+    for (size_t i = 0; i < 10 * COUNT_OF(TYPES); i++) {
+        Trial trial = small_trial(&random);
+        trial.force_spill = true;
+        if (i % 2) trial.limit = random_below(&random, 2 << random_below(&random, 11));
+        run_trial(&random, trial, &TYPES[i % COUNT_OF(TYPES)]);
+    }
+}
+
+/* These take several passes. */
+static void keeps_to_a_small_limit(void **state) {
+    (void)state;
+    Random random = {5};
+    static const size_t types[] = {1, 5, 14, 17};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        Trial trial = {.rows = 150000, .threads = 1 + i, .morsel_rows = 9000};
+        trial.memory_limit = (i + 2) << 20;
+        trial.limit = i % 2 ? 70000 : UINT64_MAX;
+        run_trial(&random, trial, &TYPES[types[i]]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sorts_every_type),
         cmocka_unit_test(keeps_the_first_rows_of_every_type),
         cmocka_unit_test(threads_share_a_large_sort),
+        cmocka_unit_test(spills_every_type_at_each_chance),
+        cmocka_unit_test(keeps_to_a_small_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
