@@ -245,11 +245,24 @@ static void close_scan(Scan *scan) {
     outsort_close((Outsort *)scan);
 }
 
+static bool is_key(const Schema *schema, const Order *order, size_t column) {
+    bool has_zeros = schema->fields[column].type.kind == TYPE_FLOAT;
+    for (const OrderKey *key = order->keys; key < order->keys + order->count; key++)
+        if (key->column == column && (key->signed_zeros || !has_zeros)) return true;
+    return false;
+}
+
+static bool ties_may_differ(const Schema *schema, const Order *order) {
+    for (size_t column = 0; column < schema->count; column++)
+        if (!is_key(schema, order, column)) return true;
+    return false;
+}
+
 /* One worker's runs are in source order. Those of several are told apart by their rows' morsels. */
 static Status describe_rows(Outsort *sort, const Schema *schema, const Order *order, bool ordered) {
     Sorting *sorting = &sort->sorting;
     TRY(order_tag(schema, order, &sort->arena, &sorting->schema, &sorting->order));
-    if (ordered && sorting->run->threads > 1) return TOTUM_OK;
+    if (ordered && sorting->run->threads > 1 && ties_may_differ(schema, order)) return TOTUM_OK;
     sorting->schema.count--;
     sorting->order.count--;
     return TOTUM_OK;

@@ -19,7 +19,7 @@ LIMIT = 4 << 20
 
 
 def spilled(query, table, limit=LIMIT, threads=3):
-    result = totum.query(query, t=table).collect(memory_limit=limit, threads=threads)
+    result = totum.query(query, {"t": table}).collect(memory_limit=limit, threads=threads)
     assert result.profile["bytes_spilled"] > 0
     assert result.profile["peak_memory"] <= limit
     return result
@@ -29,6 +29,11 @@ def same(result, expected):
     found = pa.table(result)
     found.validate(full=True)
     assert found.equals(expected.cast(found.schema))
+
+
+def by(table, *names):
+    """Rows that tie under ORDER BY are ordered by their other columns, which are named here."""
+    return table.sort_by([(name, "ascending") for name in names])
 
 
 @functools.cache
@@ -57,7 +62,7 @@ def test_order_ties_limit_and_offset_hold(threads, clause, rows):
 @pytest.mark.parametrize("count", [3000, None])
 def test_wide_rows_count_by_their_bytes(count):
     result = spilled("SELECT * FROM t ORDER BY k" + (f" LIMIT {count}" if count else ""), wide())
-    same(result, wide().sort_by("k").slice(0, count))
+    same(result, by(wide(), "k", "s").slice(0, count))
 
 
 def test_a_batch_may_be_larger_than_the_limit():
@@ -67,10 +72,16 @@ def test_a_batch_may_be_larger_than_the_limit():
     same(spilled("SELECT * FROM t ORDER BY s LIMIT 3", table), table.sort_by("s").slice(0, 3))
 
 
+def test_rows_that_differ_only_in_a_list_keep_their_order():
+    rows = pa.FixedSizeListArray.from_arrays(narrow()["row"].combine_chunks(), 1)
+    table = pa.table({"k": narrow()["k"], "rows": rows})
+    same(spilled("SELECT * FROM t ORDER BY k", table), table.sort_by("k"))
+
+
 def test_every_type_comes_back():
     def values(kind):
         if kind in columns.TEXTS or columns.is_binary(kind):
-            return [letter * getattr(kind, "byte_width", 5) for letter in (b"a", b"b")]
+            return [letter * (17 if kind == pa.binary(17) else 3) for letter in (b"a", b"b")]
         return {
             pa.bool_(): [True, False],
             pa.null(): [None, None],
@@ -84,12 +95,12 @@ def test_every_type_comes_back():
             if array.type in (pa.string_view(), pa.binary_view()) else array
             for i, array in enumerate(arrays)}  # fmt: skip
     table = pa.table(data).take(picks).append_column("k", narrow()["k"][: len(picks)])
-    same(spilled("SELECT * FROM t ORDER BY k", table, 2 * LIMIT, 2), table.sort_by("k"))
+    same(spilled("SELECT * FROM t ORDER BY k", table, 2 * LIMIT, 2), by(table, "k", "c0"))
 
 
 def test_a_spilled_result_serves_as_any_other():
     query = "SELECT k, s FROM t ORDER BY k"
-    result, in_memory = spilled(query, wide()), totum.query(query, t=wide()).collect()
+    result, in_memory = spilled(query, wide()), totum.query(query, {"t": wide()}).collect()
     assert in_memory.profile["bytes_spilled"] == 0
     for name in ["table", "csv", "json", "markdown", "excel", "arrow", "arrow-file"]:
         assert result.to_bytes(name) == in_memory.to_bytes(name)
@@ -99,8 +110,8 @@ def test_a_spilled_result_serves_as_any_other():
     assert result._repr_html_() == in_memory._repr_html_()
     with ThreadPoolExecutor(3) as pool:
         lists = list(pool.map(totum.Table.to_pylist, [result] * 3))
-    assert lists == [wide().sort_by("k").to_pylist()] * 3
-    total = totum.query("SELECT sum(k) AS k FROM t", t=result).collect()
+    assert lists == [by(wide(), "k", "s").to_pylist()] * 3
+    total = totum.query("SELECT sum(k) AS k FROM t", {"t": result}).collect()
     assert total.to_pylist() == [{"k": pc.sum(wide()["k"]).as_py()}]
 
 

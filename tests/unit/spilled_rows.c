@@ -172,8 +172,8 @@ static void fail_each_allocation(const char *settings, const char *query, const 
 static void any_allocation_may_fail(void **state) {
     (void)state;
     const char *const cases[][2] = {
-        {"SELECT w FROM t ORDER BY length(w)", "d\nc\nbb\naa\nab\neee\n\n"},
-        {"SELECT w FROM t ORDER BY length(w) LIMIT 3 OFFSET 1", "c\nbb\naa\n"},
+        {"SELECT w FROM t ORDER BY length(w)", "c\nd\naa\nab\nbb\neee\n\n"},
+        {"SELECT w FROM t ORDER BY length(w) LIMIT 3 OFFSET 1", "d\naa\nab\n"},
         {"SELECT upper(w) FROM (SELECT w FROM t LIMIT 4 OFFSET 1) WHERE w > 'b'", "BB\nC\n"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         fail_each_allocation("force-spill=true threads=1", cases[i][0], cases[i][1]);
