@@ -40,6 +40,9 @@ typedef struct AggregateCall {
     Type result;       /* as result_type gave it */
     const char *label; /* names the measure in warnings and errors, such as "sum(amount)" */
     Span span;
+    /* Of the aggregate calls that its SELECT writes, from 0, the first that means this. Saved
+     * states know a measure by it, since no rewrite changes it. */
+    size_t written;
 } AggregateCall;
 
 static inline bool call_needs_set(const AggregateCall *call) {

@@ -7,6 +7,7 @@
 #include "api/options.h"
 #include "base/float_mode.h"
 #include "parse/parse.h"
+#include "saved/merger.h"
 #include "source/files/path.h"
 #include "substrait/read.h"
 
@@ -65,6 +66,7 @@ static Status draft_source(totum_frame *frame) {
 
 Status frame_open_source(const totum_frame *origin, const char *path, Run *run, Input *input,
                          Source **source, Error *error) {
+    if (origin->merger) return merger_open_source(origin->merger, run, source);
     if (!path && origin->stream)
         return stream_source_open(origin->stream, "Arrow stream", run, source);
     Piped *piped = (Piped *)&origin->piped; /* the one part of a frame that a use changes */

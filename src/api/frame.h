@@ -19,8 +19,9 @@ struct totum_frame {
     size_t term_count;
     int steps;                           /* since the nearest table or query below */
     const char *path;                    /* of a file */
-    StreamHolder *stream;                /* or else this; a query has neither */
+    StreamHolder *stream;                /* or this; a query has none of the three */
     const totum_stream_factory *factory; /* or NULL: the caller's, which `stream` holds */
+    const struct Merger *merger;         /* or this, in `arena`, for states */
     CsvOptions csv;                      /* for `path`, or for the paths that a query quotes */
     Piped piped;                         /* the bytes of such a path, if it can be read only once */
     totum_frame *next_dead;              /* links frames while they are freed */

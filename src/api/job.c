@@ -137,7 +137,10 @@ Status job_plan(Job *job, Error *error) {
 static Status execute(Job *job, Table **table, Error *error) {
     job->run.rows_scanned = 0;
     job->run.zones_skipped = job->run.zones_answered = job->run.zones_scanned = 0;
-    return execute_plan(job->plan, &job->run, table, error);
+    if (!job->stops_at_cut) return execute_plan(job->plan, &job->run, table, error);
+    Cut cut;
+    TRY(plan_cut(job->plan, &job->arena, &cut, error));
+    return execute_to_cut(&cut, &job->run, table, error);
 }
 
 static bool guess_may_cause(Status status) {

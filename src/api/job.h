@@ -16,6 +16,7 @@ typedef struct Job {
     const totum_frame *frame;
     bool key_order;
     bool only_counted; /* as in BindOptions */
+    bool stops_at_cut; /* executing gives the rows of a state */
     Input input;
     Source *source;
     Arena arena; /* holds the plan and `use` */

@@ -1,33 +1,8 @@
-#include "exec/aggregation.h"
-
+#include "exec/aggregation_parts.h"
 #include "exec/pipeline.h"
 
 /* Stands in for values that are only counted: it is null where they are, and fits a backlog. */
 static const Type MARK = {.kind = TYPE_INT, .width = 1};
-
-/* An input of the result's grouping. */
-typedef struct Operand {
-    const AggregateCall *call; /* the first that reads it */
-    size_t older;              /* the previous operand of the same input, numbered from 1 */
-    GroupingShape set_shape;
-    Grouping *set; /* NULL without DISTINCT, and once it is drained */
-} Operand;
-
-/* One worker's own, on a cache line of its own. */
-typedef struct Desk {
-    _Alignas(64) Arena scratch;
-} Desk;
-
-struct Aggregation {
-    const GroupingShape *given;
-    Run *run;
-    Arena arena;
-    GroupingShape shape; /* of the result's grouping */
-    Grouping *result;
-    Operand *operands; /* NULL where no call has a modifier */
-    size_t set_count;
-    Desk desks[];
-};
 
 static bool has_sets(const GroupingShape *shape) {
     for (size_t i = 0; i < shape->call_count; i++)

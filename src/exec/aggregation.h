@@ -7,6 +7,7 @@
 #define TOTUM_EXEC_AGGREGATION_H
 
 #include "exec/grouping.h"
+#include "plan/cut.h"
 
 typedef struct Aggregation Aggregation;
 
@@ -17,6 +18,13 @@ Status aggregation_consume(Aggregation *aggregation, size_t worker, const Batch 
 Status aggregation_absorb(Aggregation *aggregation, const Answers *answers, Error *error);
 Status aggregation_scan(Aggregation *aggregation, Scan **scan, Error *error);
 void aggregation_close(Aggregation *aggregation);
+
+/* As aggregation_consume, for a batch from a StateSource. */
+Status aggregation_merge(Aggregation *aggregation, size_t worker, const Batch *batch, Error *error);
+
+/* In place of aggregation_scan, gives rows of the schema of `cut`, which is borrowed. With DISTINCT
+ * a group has several: one for its other partials, and each of the rest for a part of one set. */
+Status aggregation_scan_states(Aggregation *aggregation, const Cut *cut, Scan **scan, Error *error);
 
 /* Whether a batch may have more than BATCH_ROWS rows. */
 bool aggregation_takes_long_batches(const GroupingShape *shape);

@@ -29,6 +29,7 @@ typedef struct Executor {
     Run *run;
     Error *error;
     const Plan *plan;
+    const Cut *cut; /* NULL unless the plan's last step is to give states */
     Arena arena;
     Aggregation *aggregation; /* while it is being fed */
     Feed feed;
@@ -191,9 +192,29 @@ static Status shape_grouping(Executor *executor, const PlanAggregate *aggregate,
     return TOTUM_OK;
 }
 
+static Status merge_rows(Sink *sink, size_t worker, uint64_t morsel, const Rows *rows,
+                         Error *error) {
+    (void)morsel;
+    return aggregation_merge(((GroupingSink *)sink)->aggregation, worker, &rows->batch, error);
+}
+
+static Status feed_states(Executor *executor, StateSource *source, const PlanAggregate *aggregate) {
+    Pipeline pipeline = {.reads_source = true,
+                         .width = aggregate->key_count + aggregate->measure_count,
+                         .limit = NO_LIMIT};
+    TRY(source->open_states(source, aggregate, &pipeline.scan, executor->error));
+    executor->feed.scan = pipeline.scan;
+    GroupingSink sink = {{.consume = merge_rows, .takes_selection = true}, executor->aggregation};
+    return pipeline_run(&pipeline, &sink.sink, executor->run, executor->error);
+}
+
 /* The aggregation comes first, since a source may have zones answered as it opens its scan. */
-static Status feed_aggregation(Executor *executor, const GroupingShape *shape) {
+static Status feed_aggregation(Executor *executor, const PlanAggregate *aggregate,
+                               const GroupingShape *shape) {
     TRY(aggregation_open(shape, executor->run, &executor->aggregation));
+    const PlanScan *scan = executor->feed.unopened;
+    StateSource *states = scan ? as_state_source(scan->source) : NULL;
+    if (states) return feed_states(executor, states, aggregate);
     Pipeline pipeline;
     TRY(open_pipeline(executor, shape->key_count + shape->input_count,
                       aggregation_takes_long_batches(shape), &pipeline));
@@ -204,12 +225,14 @@ static Status feed_aggregation(Executor *executor, const GroupingShape *shape) {
 static Status run_aggregate(Executor *executor, const PlanAggregate *aggregate) {
     const GroupingShape *shape;
     TRY(shape_grouping(executor, aggregate, &shape));
-    Status status = feed_aggregation(executor, shape);
+    Status status = feed_aggregation(executor, aggregate, shape);
     replace_feed(executor, (Feed){.aggregation = executor->aggregation});
     executor->aggregation = NULL;
     TRY(status);
     Scan *scan;
-    TRY(aggregation_scan(executor->feed.aggregation, &scan, executor->error));
+    Aggregation *fed = executor->feed.aggregation;
+    TRY(executor->cut ? aggregation_scan_states(fed, executor->cut, &scan, executor->error)
+                      : aggregation_scan(fed, &scan, executor->error));
     executor->feed.scan = scan;
     return TOTUM_OK;
 }
@@ -301,15 +324,24 @@ static Status run_plan(Executor *executor, const Plan *plan, Table **out) {
         chain[i] = top;
     for (size_t i = 0; i < depth; i++)
         TRY(run_step(executor, chain[i]));
-    return collect(executor, &plan->schema, limit, out);
+    return collect(executor, executor->cut ? &executor->cut->schema : &plan->schema, limit, out);
 }
 
-Status execute_plan(const Plan *plan, Run *run, Table **out, Error *error) {
+static Status execute(const Plan *plan, const Cut *cut, Run *run, Table **out, Error *error) {
     *out = NULL;
     Executor executor = {
-        .run = run, .error = error, .plan = plan, .arena = {.memory = run->memory}};
+        .run = run, .error = error, .plan = plan, .cut = cut, .arena = {.memory = run->memory}};
     Status status = run_plan(&executor, plan, out);
     close_feed(&executor.feed);
     arena_free(&executor.arena);
     return status;
+}
+
+Status execute_plan(const Plan *plan, Run *run, Table **out, Error *error) {
+    return execute(plan, NULL, run, out, error);
+}
+
+Status execute_to_cut(const Cut *cut, Run *run, Table **out, Error *error) {
+    if (cut->step->kind != PLAN_AGGREGATE) return table_new(&cut->schema, run->memory, out);
+    return execute(cut->step, cut, run, out, error);
 }

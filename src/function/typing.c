@@ -64,3 +64,33 @@ Status type_list(Type element, Arena *arena, Type *out) {
         .kind = TYPE_LIST, .fields = arena_copy(arena, &field, sizeof field), .field_count = 1};
     return out->fields ? TOTUM_OK : TOTUM_MEMORY;
 }
+
+/* A time on some local clock is no instant, and a date is one only in UTC. */
+static bool widen_instants(const Type *a, const Type *b, Type *common) {
+    if (type_has_zone(a) && type_has_zone(b)) {
+        if (strcmp(a->zone, b->zone) != 0) common->zone = "UTC";
+        return true;
+    }
+    if (!type_has_zone(common)) return true;
+    int32_t offset;
+    return a->kind != b->kind && type_zone_offset(common, &offset) && offset == 0;
+}
+
+static bool keeps_digits(const Type *from, const Type *to) {
+    return from->kind == TYPE_NULL || type_whole_digits(from) <= type_whole_digits(to);
+}
+
+Status type_widen(const Type *a, const Type *b, Arena *arena, Type *out, bool *agree) {
+    Type common;
+    *agree = type_common(a, b, &common);
+    if (!*agree && a->kind == TYPE_LIST && b->kind == TYPE_LIST) {
+        TRY(type_widen(&a->fields[0].type, &b->fields[0].type, arena, &common, agree));
+        if (*agree) TRY(type_list(common, arena, &common));
+    } else if (*agree && type_is_instant(a) && type_is_instant(b)) {
+        *agree = widen_instants(a, b, &common);
+    } else if (*agree && common.kind == TYPE_DECIMAL) {
+        *agree = keeps_digits(a, &common) && keeps_digits(b, &common);
+    }
+    if (*agree) *out = common;
+    return TOTUM_OK;
+}

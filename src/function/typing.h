@@ -55,4 +55,8 @@ static inline const Type *type_innermost(const Type *type) {
  * differ. */
 bool type_common(const Type *a, const Type *b, Type *out);
 
+/* The type of a column that is `a` in one place and `b` in another. `out` may be either of them,
+ * and changes only where they agree. */
+Status type_widen(const Type *a, const Type *b, Arena *arena, Type *out, bool *agree);
+
 #endif

@@ -105,7 +105,7 @@ static Status bind_values(Binder *binder, const Relation *relation, Bound *bound
             cells[row * width + i] = column[row];
     }
     bound->origins = origins;
-    Plan values = {.kind = PLAN_VALUES, .schema = {fields, width}, .values = {cells, rows}};
+    Plan values = {.kind = PLAN_VALUES, .schema = {fields, width}, .values = {cells, rows, false}};
     return plan_push(binder->arena, values, &bound->plan);
 }
 

@@ -88,6 +88,7 @@ static Status add_measure(Scope *scope, const Measure *measure, size_t *position
     Arena *arena = scope->binder->arena;
     Measures *measures = &scope->measures;
     AggregateCall call = measure->call;
+    call.written = measures->written++;
     const Expr *input = measure->argument;
     const Expr *filter = measure->filter;
     Error *error = &scope->binder->attempt;

@@ -63,6 +63,7 @@ typedef struct Measures {
     ExprSet inputs;
     List calls; /* of AggregateCall */
     Map positions;
+    size_t written; /* the calls so far, repeats too */
 } Measures;
 
 /* All that the terms of one step can see. */

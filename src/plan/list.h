@@ -23,4 +23,10 @@ static inline Status list_append(List *list, Arena *arena, const void *item, siz
     return TOTUM_OK;
 }
 
+static inline Status list_copy(const List *list, Arena *arena, size_t size, List *out) {
+    *out = (List){arena_allocate(arena, list->count * size), list->count, list->count};
+    if (out->items && list->count) memcpy(out->items, list->items, list->count * size);
+    return out->items ? TOTUM_OK : TOTUM_MEMORY;
+}
+
 #endif

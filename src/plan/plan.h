@@ -32,6 +32,7 @@ typedef struct PlanScan {
 typedef struct PlanValues {
     const Expr *const *cells;
     size_t rows;
+    bool was_aggregate; /* the one row of an aggregate whose results are never read */
 } PlanValues;
 
 /* A GroupingShape, with the expressions that make its keys and inputs. Gives the keys and then the

@@ -220,7 +220,9 @@ static Status prune_aggregate(Arena *arena, Plan *plan, Demand *demand) {
         raise_need(demand, i, NEED_VALUE);
     TRY(narrow_schema(arena, plan, demand));
     if (!plan->schema.count) {
-        *plan = (Plan){.kind = PLAN_VALUES, .schema = plan->schema, .values.rows = 1};
+        *plan = (Plan){.kind = PLAN_VALUES,
+                       .schema = plan->schema,
+                       .values = {.rows = 1, .was_aggregate = true}};
         return TOTUM_OK;
     }
     TRY(narrow_measures(arena, aggregate, demand->needs + keys, plan->schema.count - keys));

@@ -57,5 +57,11 @@ Status source_open(Run *run, const Input *input, const CsvOptions *csv, Source *
     OpenFormat open;
     TRY(recognise(input, &open, error));
     if (open) TRY(warn_of_csv_options(run, input, csv));
-    return sidecar_open_source(run, input, open, csv, source, error);
+    TRY(sidecar_open_source(run, input, open, csv, source, error));
+    if (open != ipc_open || !metadata_is_of_state(ipc_schema_metadata(*source))) return TOTUM_OK;
+    (*source)->close(*source);
+    *source = NULL;
+    error_describe(error, TOTUM_INPUT, NO_SPAN, "'%s' is a saved state, not data", input->path);
+    error_hint(error, "`merge` gives its result, and needs no query");
+    return TOTUM_INPUT;
 }

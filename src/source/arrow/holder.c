@@ -5,6 +5,7 @@ struct StreamHolder {
     Arena arena;
     Schema schema;
     Layout layout;
+    Metadata metadata;
     pthread_mutex_t lock;           /* guards the two below */
     struct ArrowArrayStream unread; /* the stream that gave the schema, until a scan takes it */
     StreamFactory factory;          /* zero where the stream is the only one */
@@ -21,14 +22,53 @@ static void release_stream(struct ArrowArrayStream *stream) {
     stream->release = NULL;
 }
 
+static int32_t take_length(const char **at) {
+    int32_t length;
+    memcpy(&length, *at, sizeof length);
+    *at += sizeof length;
+    return length;
+}
+
+/* The interface gives a count of pairs, and then each key and value after its length. Only a saved
+ * state's are of use, so those of other data are not kept. */
+static Status read_metadata(const char *at, Arena *arena, Metadata *metadata, Error *error) {
+    enum { MOST_PAIRS = 16 };
+    static const char OURS[] = "totum.";
+    Pair kept[MOST_PAIRS];
+    size_t count = 0;
+    for (int32_t left = at ? take_length(&at) : 0; left > 0 && count < MOST_PAIRS; left--) {
+        Text texts[2];
+        for (size_t i = 0; i < 2; i++) {
+            int32_t length = take_length(&at);
+            if (length < 0)
+                return FAIL(error, TOTUM_INPUT,
+                            "the Arrow schema's metadata has a negative length");
+            texts[i] = (Text){at, (size_t)length};
+            at += length;
+        }
+        if (texts[0].length < strlen(OURS) || memcmp(texts[0].bytes, OURS, strlen(OURS)) != 0)
+            continue;
+        for (size_t i = 0; i < 2; i++)
+            texts[i].bytes = arena_string(arena, texts[i]);
+        if (!texts[0].bytes || !texts[1].bytes) return TOTUM_MEMORY;
+        kept[count++] = (Pair){texts[0], texts[1]};
+    }
+    if (!count) return TOTUM_OK;
+    *metadata = (Metadata){arena_copy(arena, kept, count * sizeof *kept), count};
+    return metadata->pairs ? TOTUM_OK : TOTUM_MEMORY;
+}
+
+/* `metadata` may be NULL. */
 static Status read_schema(struct ArrowArrayStream *stream, Arena *arena, Schema *schema,
-                          Layout *layout, Error *error) {
+                          Layout *layout, Metadata *metadata, Error *error) {
     if (!stream->release || !stream->get_schema || !stream->get_next)
         return FAIL(error, TOTUM_INPUT, "the Arrow stream is already released or lacks a callback");
     struct ArrowSchema foreign = {0};
     int code = stream->get_schema(stream, &foreign);
     if (code) return stream_failure(stream, code, error);
     Status status = import_schema(&foreign, arena, schema, layout, error);
+    if (status == TOTUM_OK && metadata)
+        status = read_metadata(foreign.metadata, arena, metadata, error);
     if (foreign.release) foreign.release(&foreign);
     return status;
 }
@@ -48,8 +88,8 @@ static Status hold(struct ArrowArrayStream stream, StreamFactory factory, Memory
     *holder = (StreamHolder){
         .references = 1, .arena = {.memory = memory}, .unread = stream, .factory = factory};
     pthread_mutex_init(&holder->lock, NULL);
-    Status status =
-        read_schema(&holder->unread, &holder->arena, &holder->schema, &holder->layout, error);
+    Status status = read_schema(&holder->unread, &holder->arena, &holder->schema, &holder->layout,
+                                &holder->metadata, error);
     if (status == TOTUM_OK)
         *out = holder;
     else
@@ -92,6 +132,10 @@ const Schema *stream_holder_schema(const StreamHolder *holder) {
     return &holder->schema;
 }
 
+Metadata stream_holder_metadata(const StreamHolder *holder) {
+    return holder->metadata;
+}
+
 const Layout *stream_holder_layout(const StreamHolder *holder) {
     return &holder->layout;
 }
@@ -100,7 +144,7 @@ static Status check_same_schema(const StreamHolder *holder, const char *label,
                                 struct ArrowArrayStream *stream, Arena *arena, Error *error) {
     Schema schema = {0};
     Layout layout = {0};
-    TRY(read_schema(stream, arena, &schema, &layout, error));
+    TRY(read_schema(stream, arena, &schema, &layout, NULL, error));
     if (schema.count != holder->schema.count)
         return FAIL(error, TOTUM_INPUT, "the schema of %s has changed: %zu columns are now %zu",
                     label, holder->schema.count, schema.count);

@@ -2,6 +2,7 @@
 #ifndef TOTUM_SOURCE_ARROW_STREAM_SOURCE_H
 #define TOTUM_SOURCE_ARROW_STREAM_SOURCE_H
 
+#include "column/metadata.h"
 #include "source/source.h"
 
 /* Keeps a stream and its schema between runs. Counted, and safe from any thread. */
@@ -25,8 +26,9 @@ Status stream_holder_from_factory(StreamFactory factory, Memory *memory, StreamH
 StreamHolder *stream_holder_retain(StreamHolder *holder);
 void stream_holder_release(StreamHolder *holder); /* takes NULL */
 
-/* Lives as long as the holder. */
+/* These live as long as the holder. The metadata has only the keys that start with "totum.". */
 const Schema *stream_holder_schema(const StreamHolder *holder);
+Metadata stream_holder_metadata(const StreamHolder *holder);
 
 /* The source keeps a reference and a copy of `label`. Only opening a scan uses up the stream. */
 Status stream_source_open(StreamHolder *holder, const char *label, Run *run, Source **out);

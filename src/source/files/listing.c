@@ -34,6 +34,7 @@ typedef struct Walk {
     Run *run;
     Arena *arena; /* for the files' paths */
     Arena scratch;
+    bool takes_states;
     const char *parts[MOST_PARTS];
     size_t part_count;
     Queue plain;
@@ -64,9 +65,17 @@ static bool is_hidden(const char *name) {
     return name[0] == '.' || name[0] == '_';
 }
 
-static bool is_our_own(const char *name) {
+static bool has_ending(const char *name, const char *wanted) {
     const char *ending = strrchr(name, '.');
-    return ending && (strcmp(ending, ".zones") == 0 || strcmp(ending, ".state") == 0);
+    return ending && strcmp(ending, wanted) == 0;
+}
+
+bool is_state_name(const char *name) {
+    return has_ending(name, ".state");
+}
+
+static bool is_skipped(const Walk *walk, const char *name) {
+    return has_ending(name, ".zones") || (!walk->takes_states && is_state_name(name));
 }
 
 static bool is_any_depth(const Walk *walk, size_t place) {
@@ -132,7 +141,8 @@ static Status take_entry(Walk *walk, Folder above, DIR *folder, const struct dir
     if (kind == DT_DIR)
         return enqueue(walk, entry->d_type == DT_LNK ? &walk->linked : &walk->plain,
                        arena_printf(&walk->scratch, "%s%s/", above.path, name), places);
-    if (kind != DT_REG || !(places >> walk->part_count & 1) || is_our_own(name)) return TOTUM_OK;
+    if (kind != DT_REG || !(places >> walk->part_count & 1) || is_skipped(walk, name))
+        return TOTUM_OK;
     return add_file(walk, arena_printf(walk->arena, "%s%s", above.path, name));
 }
 
@@ -202,17 +212,27 @@ static Status begin_folder(Walk *walk, const char *path) {
     return enqueue(walk, &walk->plain, arena_printf(&walk->scratch, "%s%s", path, slash), 1);
 }
 
-Status list_files(Run *run, const char *path, bool is_folder, Arena *arena, Listing *listing,
-                  Error *error) {
-    Walk walk = {.run = run, .arena = arena, .scratch = {.memory = run->memory}};
+static Status list(Walk walk, const char *path, bool is_folder, Listing *listing, Error *error) {
+    walk.scratch.memory = walk.run->memory;
     Status status = is_folder ? begin_folder(&walk, path) : begin_glob(&walk, path, error);
     if (status == TOTUM_OK) status = read_folders(&walk, error);
     size_t count = walk.found.count;
-    *listing = (Listing){arena_copy(arena, walk.found.paths, count * sizeof(char *)), count};
+    *listing = (Listing){arena_copy(walk.arena, walk.found.paths, count * sizeof(char *)), count};
     if (listing->paths) qsort(listing->paths, count, sizeof(char *), compare_paths);
     memory_free(walk.found.paths);
     memory_free(walk.plain.folders);
     memory_free(walk.linked.folders);
     arena_free(&walk.scratch);
     return listing->paths ? status : TOTUM_MEMORY;
+}
+
+Status list_files(Run *run, const char *path, bool is_folder, Arena *arena, Listing *listing,
+                  Error *error) {
+    return list((Walk){.run = run, .arena = arena}, path, is_folder, listing, error);
+}
+
+Status list_with_states(Run *run, const char *path, bool is_folder, Arena *arena, Listing *listing,
+                        Error *error) {
+    Walk walk = {.run = run, .arena = arena, .takes_states = true};
+    return list(walk, path, is_folder, listing, error);
 }

@@ -14,6 +14,11 @@ typedef struct Listing {
 Status list_files(Run *run, const char *path, bool is_folder, Arena *arena, Listing *listing,
                   Error *error);
 
+/* The same, but names that end in .state are not skipped. */
+Status list_with_states(Run *run, const char *path, bool is_folder, Arena *arena, Listing *listing,
+                        Error *error);
+bool is_state_name(const char *name);
+
 static inline bool is_pattern(const char *path) {
     return strpbrk(path, "*?[");
 }

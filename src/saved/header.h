@@ -1,0 +1,33 @@
+/* What a state's metadata says, and the checksums that cover it and the rows. docs/saved.md has the
+ * layout. */
+#ifndef TOTUM_SAVED_HEADER_H
+#define TOTUM_SAVED_HEADER_H
+
+#include "base/run.h"
+#include "column/table.h"
+
+typedef struct Header {
+    Text plan;    /* a draft, as in plan/stored.h */
+    Text input;   /* likewise the schema of its source */
+    Text columns; /* as in recipe.h */
+    Text sources; /* as in fingerprint.h */
+    uint64_t rows;
+    uint64_t digest;   /* of the rows */
+    uint64_t checksum; /* of all the above, and the columns' names */
+} Header;
+
+/* The header borrows from `metadata`, and its checksum has held. `label` names the state. */
+Status header_read(Metadata metadata, Schema schema, const char *label, Header *header,
+                   Error *error);
+
+/* Makes a table that is not yet shared a state, with the four texts of `header`. */
+Status header_seal(Table *table, Header header, Run *run, Error *error);
+
+/* These describe a failure, and give TOTUM_INPUT. `reason` may be the error's own message. */
+Status state_damaged(const char *label, const char *reason, Error *error);
+Status state_absent(const char *label, Error *error);
+
+/* Takes the next line off `text`, without its end. False where none is left. */
+bool take_line(Text *text, Text *line);
+
+#endif

@@ -1,0 +1,275 @@
+#include "saved/likeness.h"
+
+#include "column/digest.h"
+#include "function/typing.h"
+
+/* What is known of a column or an expression. */
+typedef struct Trait {
+    uint64_t digest;
+    bool is_null;
+} Trait;
+
+typedef struct Walk {
+    const Recipe *recipe;
+    Schema held;
+    Arena *arena;
+    Likeness *out;
+    const Trait *columns; /* of the last step */
+    uint64_t rows; /* of the steps that chose and ordered them, since the source or the cut */
+    bool is_past_cut;
+} Walk;
+
+static uint64_t digest_type(uint64_t digest, const Type *type) {
+    return digest_text(digest, text_of(type_name(type).text));
+}
+
+static bool is_cast(const Expr *call) {
+    return call->function == &FUNCTIONS[FUNCTION_CAST] ||
+           call->function == &FUNCTIONS[FUNCTION_TRY_CAST];
+}
+
+/* Equal for types whose equal values have the same text. */
+static uint64_t spelling_of(const Type *type) {
+    bool is_exact = type_is_integer(type) || type->kind == TYPE_DECIMAL;
+    return is_exact ? digest_word(1, (uint64_t)type_tick(type).scale) : digest_type(2, type);
+}
+
+/* What an argument's type, and not its value, gives to the call's value; or 0. */
+static uint64_t effect_of(const Expr *call, const Type *argument) {
+    const Type *type = type_innermost(argument);
+    int32_t offset;
+    if (is_cast(call) && type_is_bytes(type_innermost(&call->type)))
+        return type_is_bytes(type) ? 0 : spelling_of(type);
+    if (type_has_zone(type) && call->type.kind != TYPE_BOOLEAN &&
+        (!type_zone_offset(type, &offset) || offset))
+        return digest_text(3, text_of(type->zone));
+    if (is_cast(call)) return 0;
+    if (type->kind == TYPE_FLOAT) return digest_word(4, call->type.width); /* it may round */
+    const char *name = call->function->name;
+    Type total; /* decides where a list's sum overflows */
+    bool adds = strcmp(name, "list_sum") == 0 || strcmp(name, "list_avg") == 0;
+    return adds && AGGREGATE_SUM.result_type(type, call->rules.overflow, &total)
+               ? digest_type(5, &total)
+               : 0;
+}
+
+static Trait trait_of_call(Walk *walk, const Expr *call, const ExprOrder *order,
+                           const Trait *traits) {
+    const Function *function = call->function;
+    bool is_case = function == &FUNCTIONS[FUNCTION_CASE];
+    uint64_t digest = digest_type(digest_text(0, text_of(function->name)), &call->type);
+    uint64_t effects = 0;
+    bool meets_null = false;
+    bool picks_null = is_case || function == &FUNCTIONS[FUNCTION_COALESCE];
+    for (size_t i = 0; i < call->argument_count; i++) {
+        const Type *type = &call->arguments[i]->type;
+        Trait argument = traits[expr_position(order, call->arguments[i])];
+        digest = digest_word(digest, argument.digest);
+        if (i == 0 && type->kind == TYPE_LIST)
+            digest = digest_word(digest_word(digest, call->rules.nans), call->rules.overflow);
+        meets_null |= argument.is_null;
+        if (!is_case || i % 2 || i + 1 == call->argument_count) picks_null &= argument.is_null;
+        if (!argument.is_null) effects += effect_of(call, type);
+    }
+    bool passes_null = !function->sees_nulls || function == &FUNCTIONS[FUNCTION_IN];
+    bool is_null = picks_null || (meets_null && passes_null);
+    if (!is_null && !walk->is_past_cut) walk->out->type_effects += effects;
+    return (Trait){digest, is_null};
+}
+
+static Trait trait_of_literal(const Expr *literal) {
+    return (Trait){digest_value(digest_type(0, &literal->type), literal->literal, 0),
+                   !vector_is_valid(literal->literal, 0)};
+}
+
+static Status traits_of(Walk *walk, const Expr *const *roots, size_t count, const Trait **out) {
+    ExprOrder order;
+    TRY(expr_order(roots, count, walk->arena, &order));
+    Trait *traits = arena_allocate(walk->arena, (order.count + count) * sizeof *traits);
+    if (!traits) return TOTUM_MEMORY;
+    for (size_t i = 0; i < order.count; i++) {
+        const Expr *node = order.nodes[i];
+        traits[i] = node->kind == EXPR_COLUMN    ? walk->columns[node->column]
+                    : node->kind == EXPR_LITERAL ? trait_of_literal(node)
+                                                 : trait_of_call(walk, node, &order, traits);
+    }
+    for (size_t i = 0; i < count; i++)
+        traits[order.count + i] = traits[expr_position(&order, roots[i])];
+    *out = traits + order.count;
+    return TOTUM_OK;
+}
+
+static Status walk_scan(Walk *walk, const Plan *plan) {
+    Trait *columns = arena_allocate(walk->arena, plan->schema.count * sizeof *columns);
+    if (!columns) return TOTUM_MEMORY;
+    for (size_t i = 0; i < plan->schema.count; i++) {
+        const Field *field = &walk->held.fields[plan->scan.columns[i]];
+        columns[i] = (Trait){digest_text(0, text_of(field->name)), field->type.kind == TYPE_NULL};
+    }
+    walk->columns = columns;
+    return TOTUM_OK;
+}
+
+/* Adds to aspects by sums, since the order of measures is no matter. */
+static uint64_t digest_measure(const AggregateCall *call, const Trait *inputs, uint64_t *aspects) {
+    uint64_t digest = digest_text(0, text_of(cut_form(call).id));
+    digest = digest_word(digest, call->input == NO_INPUT ? 0 : inputs[call->input].digest);
+    digest = digest_word(digest, call->filtered ? inputs[call->filter].digest : 0);
+    aspects[ASPECT_MEASURES] += digest;
+    digest = digest_word(digest, call->nans);
+    aspects[ASPECT_NANS] += digest;
+    digest = digest_word(digest, call->overflow);
+    aspects[ASPECT_OVERFLOW] += digest;
+    return digest;
+}
+
+static Status walk_aggregate(Walk *walk, const Plan *plan) {
+    const PlanAggregate *aggregate = &plan->aggregate;
+    size_t keys = aggregate->key_count;
+    size_t width = keys + aggregate->input_count;
+    const Expr **exprs = arena_allocate(walk->arena, width * sizeof *exprs);
+    bool *is_null = arena_allocate(walk->arena, width);
+    Trait *columns = arena_allocate(walk->arena, plan->schema.count * sizeof *columns);
+    uint64_t *measures = arena_allocate(walk->arena, aggregate->measure_count * sizeof *measures);
+    if (!exprs || !is_null || !columns || !measures) return TOTUM_MEMORY;
+    for (size_t i = 0; i < width; i++)
+        exprs[i] = plan_operand(aggregate, i);
+    const Trait *operands;
+    TRY(traits_of(walk, exprs, width, &operands));
+    uint64_t aspects[ASPECTS] = {[ASPECT_FILTERS] = walk->rows};
+    for (size_t i = 0; i < width; i++)
+        is_null[i] = operands[i].is_null;
+    for (size_t i = 0; i < keys; i++) {
+        columns[i] = operands[i];
+        aspects[ASPECT_KEYS] = digest_word(aspects[ASPECT_KEYS], operands[i].digest);
+    }
+    for (size_t i = 0; i < aggregate->measure_count; i++) {
+        measures[i] = digest_measure(&aggregate->measures[i], operands + keys, aspects);
+        columns[keys + i] = (Trait){measures[i], false};
+    }
+    walk->columns = columns;
+    walk->rows = digest_word(digest_word(walk->rows, PLAN_AGGREGATE), aspects[ASPECT_KEYS]);
+    if (plan != walk->recipe->cut.step) return TOTUM_OK;
+    memcpy(walk->out->aspects, aspects, sizeof aspects);
+    walk->out->measures = measures;
+    walk->out->is_null = is_null;
+    walk->is_past_cut = true;
+    return TOTUM_OK;
+}
+
+static void walk_sort(Walk *walk, const PlanSort *sort) {
+    walk->rows = digest_word(digest_word(walk->rows, PLAN_SORT), sort->limit);
+    for (size_t i = 0; i < sort->key_count; i++) {
+        SortKey key = sort->keys[i];
+        walk->rows = digest_word(walk->rows, walk->columns[key.column].digest);
+        walk->rows = digest_word(walk->rows, key.descending + 2U * key.nulls_first);
+    }
+}
+
+/* The depth of a plan is limited. */
+static Status walk_step(Walk *walk, const Plan *plan) {
+    if (plan->input) TRY(walk_step(walk, plan->input));
+    const Trait *predicate;
+    switch (plan->kind) {
+    case PLAN_SCAN:
+        return walk_scan(walk, plan);
+    case PLAN_VALUES: /* a recipe has no other than what is left of an aggregate */
+        walk->is_past_cut = true;
+        break;
+    case PLAN_FILTER:
+        TRY(traits_of(walk, &plan->predicate, 1, &predicate));
+        walk->rows = digest_word(walk->rows, predicate->digest);
+        break;
+    case PLAN_PROJECT:
+        return traits_of(walk, plan->projections, plan->schema.count, &walk->columns);
+    case PLAN_AGGREGATE:
+        return walk_aggregate(walk, plan);
+    case PLAN_SORT:
+        walk_sort(walk, &plan->sort);
+        break;
+    case PLAN_LIMIT:
+        walk->rows = digest_word(digest_word(walk->rows, plan->limit), plan->offset);
+        break;
+    }
+    return TOTUM_OK;
+}
+
+Status likeness_of(const Recipe *recipe, Schema held, Arena *arena, Likeness *likeness) {
+    *likeness = (Likeness){0};
+    Walk walk = {.recipe = recipe, .held = held, .arena = arena, .out = likeness};
+    TRY(walk_step(&walk, recipe->plan));
+    uint64_t *aspects = likeness->aspects;
+    aspects[ASPECT_FINISH] = walk.rows;
+    for (size_t i = 0; i < recipe->plan->schema.count; i++) {
+        Text name = text_of(recipe->plan->schema.fields[i].name);
+        aspects[ASPECT_NAMES] = digest_text(aspects[ASPECT_NAMES], name);
+        aspects[ASPECT_FINISH] = digest_word(aspects[ASPECT_FINISH], walk.columns[i].digest);
+    }
+    return TOTUM_OK;
+}
+
+enum { MOST_TOLD = 300 };
+
+static void tell_names(const Field *fields, size_t from, size_t to, Buffer *out) {
+    size_t start = out->length;
+    for (size_t i = from; i < to && out->length - start < MOST_TOLD; i++)
+        buffer_printf(out, "%s%s", i > from ? ", " : "", fields[i].name);
+    if (from == to) buffer_append(out, text_of("none"));
+}
+
+static void tell_filters(const Plan *step, Buffer *out) {
+    size_t start = out->length;
+    for (; step && out->length - start < MOST_TOLD; step = step->input) {
+        if (step->kind != PLAN_FILTER) continue;
+        if (out->length > start) buffer_append(out, text_of(" and "));
+        expr_print(step->predicate, out);
+    }
+    if (out->length == start) buffer_append(out, text_of("none"));
+}
+
+static void tell_rules(const PlanAggregate *aggregate, Aspect aspect, Buffer *out) {
+    static const char *const names[][3] = {
+        {[NANS_SKIP] = "skip", [NANS_INCLUDE] = "include"},
+        {[OVERFLOW_NULL] = "null", [OVERFLOW_ERROR] = "error", [OVERFLOW_WIDEN] = "widen"}};
+    unsigned told = 0;
+    for (size_t i = 0; i < aggregate->measure_count; i++) {
+        const AggregateCall *call = &aggregate->measures[i];
+        unsigned rule = aspect == ASPECT_NANS ? (unsigned)call->nans : (unsigned)call->overflow;
+        if (told >> rule & 1) continue;
+        buffer_printf(out, "%s%s", told ? " and " : "", names[aspect == ASPECT_OVERFLOW][rule]);
+        told |= 1U << rule;
+    }
+}
+
+static void tell_side(Aspect aspect, const Recipe *recipe, Buffer *out) {
+    Schema cut = recipe->cut.step->schema;
+    size_t keys = recipe->cut.aggregate.key_count;
+    if (aspect == ASPECT_KEYS)
+        tell_names(cut.fields, 0, keys, out);
+    else if (aspect == ASPECT_MEASURES)
+        tell_names(cut.fields, keys, cut.count, out);
+    else if (aspect == ASPECT_FILTERS)
+        tell_filters(recipe->cut.step, out);
+    else if (aspect == ASPECT_NAMES)
+        tell_names(recipe->plan->schema.fields, 0, recipe->plan->schema.count, out);
+    else
+        tell_rules(&recipe->cut.aggregate, aspect, out);
+}
+
+void likeness_tell(Aspect aspect, const Recipe *one, const Recipe *other, Buffer *out) {
+    static const char *const things[ASPECTS] = {
+        [ASPECT_KEYS] = "keys",
+        [ASPECT_MEASURES] = "measures",
+        [ASPECT_FILTERS] = "filters",
+        [ASPECT_NANS] = "NaN rules",
+        [ASPECT_OVERFLOW] = "overflow rules",
+        [ASPECT_NAMES] = "output names",
+        [ASPECT_FINISH] = "steps after the aggregate (HAVING, outputs, ORDER BY or LIMIT)"};
+    buffer_printf(out, "their %s differ", things[aspect]);
+    if (aspect == ASPECT_FINISH) return;
+    buffer_append(out, text_of(" ("));
+    tell_side(aspect, one, out);
+    buffer_append(out, text_of(" against "));
+    tell_side(aspect, other, out);
+    buffer_append(out, text_of(")"));
+}

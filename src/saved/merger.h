@@ -1,0 +1,57 @@
+/* States that are to be merged: their one plan, and the types that they share. Their rows are read
+ * by each run. Once it is complete a merger never changes, so runs may share it. */
+#ifndef TOTUM_SAVED_MERGER_H
+#define TOTUM_SAVED_MERGER_H
+
+#include "base/map.h"
+#include "saved/holding.h"
+#include "saved/recipe.h"
+
+/* Where a variant has the partials of a measure, and what they are of. */
+typedef struct Supply {
+    Place place;
+    const Type *input; /* NULL for count() */
+} Supply;
+
+/* What states with the same stored plan, input and columns share. */
+typedef struct Variant {
+    const char *label; /* of the first */
+    Schema stored;
+    Recipe own;             /* with the types that its source had */
+    const Place *places;    /* for each measure of that */
+    Recipe joined;          /* with those of all the states */
+    const Supply *supplies; /* for each measure of Merger.recipe */
+} Variant;
+
+typedef struct SavedState {
+    Holding holding;
+    const Variant *variant;
+    uint64_t checksum; /* by which it is known again */
+} SavedState;
+
+/* `(Merger){.arena = arena, .origin = origin}` is empty. All that it keeps is in that arena. */
+typedef struct Merger {
+    Arena *arena;
+    const void *origin; /* of the source in its draft */
+    List states;        /* of SavedState */
+    List variants;      /* of pointers */
+    Map variant_of_text;
+    List fingerprints;
+    const Recipe *recipe; /* once it is complete */
+} Merger;
+
+/* Reads and checks a state's header. */
+Status merger_add(Merger *merger, const Holding *holding, Run *run, Error *error);
+
+/* Joins the types of at least one state, and refuses those that do not merge. */
+Status merger_complete(Merger *merger, Error *error);
+
+/* The source of the recipe's draft: a StateSource, which borrows the merger. */
+Status merger_open_source(const Merger *merger, Run *run, Source **source);
+
+/* NULL unless the source came from merger_open_source. */
+const Merger *merger_of(Source *source);
+
+bool schemas_have_equal_types(Schema a, Schema b);
+
+#endif

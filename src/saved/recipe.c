@@ -1,0 +1,149 @@
+#include "saved/recipe.h"
+
+#include <inttypes.h>
+
+#include "base/hex.h"
+#include "base/map.h"
+#include "saved/header.h"
+
+static Status give_source(void *context, const void *origin, const char *path, Source **source,
+                          Error *error) {
+    (void)origin;
+    (void)path;
+    (void)error;
+    *source = context;
+    return TOTUM_OK;
+}
+
+Status recipe_bind(const Relation *draft, Schema input, Arena *arena, Recipe *recipe,
+                   Error *error) {
+    Source *source = arena_copy(arena, &(Source){.label = "", .schema = input}, sizeof *source);
+    if (!source) return TOTUM_MEMORY;
+    *recipe = (Recipe){.draft = draft, .input = input};
+    BindOptions options = {.open_source = give_source, .context = source};
+    TRY(bind_draft(draft, &options, arena, &recipe->plan, &recipe->use, error));
+    return plan_cut(recipe->plan, arena, &recipe->cut, error);
+}
+
+size_t recipe_measure(const Recipe *recipe, size_t written) {
+    const PlanAggregate *aggregate = &recipe->cut.aggregate;
+    for (size_t low = 0, high = aggregate->measure_count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (aggregate->measures[middle].written == written) return middle;
+        if (aggregate->measures[middle].written < written)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return ABSENT;
+}
+
+/* `later` chains the measures of each column, from `first`. */
+static void write_measures(const Cut *cut, size_t first, const size_t *later, Buffer *out) {
+    const AggregateCall *measures = cut->aggregate.measures;
+    for (size_t i = first; i != ABSENT; i = later[i])
+        buffer_printf(out, "%s%zu", i == first ? "measure " : ",", measures[i].written);
+    Form form = cut_form(&measures[cut->keepers[cut->columns[first] - cut->aggregate.key_count]]);
+    buffer_printf(out, " %s%s", form.id, form.options.length ? " " : "");
+    for (size_t i = 0; i < form.options.length; i++)
+        buffer_printf(out, "%02x", (uint8_t)form.options.bytes[i]);
+    buffer_append(out, text_of("\n"));
+}
+
+void recipe_write_columns(const Recipe *recipe, Buffer *out) {
+    const Cut *cut = &recipe->cut;
+    size_t width = cut->schema.count;
+    size_t *firsts =
+        memory_allocate(out->memory, (width + cut->aggregate.measure_count) * sizeof *firsts);
+    out->failed |= !firsts;
+    if (!firsts) return;
+    size_t *later = firsts + width;
+    memset(firsts, 0xFF, width * sizeof *firsts);
+    for (size_t i = cut->aggregate.measure_count; i-- > 0;) {
+        later[i] = firsts[cut->columns[i]];
+        firsts[cut->columns[i]] = i;
+    }
+    for (size_t i = 0; i < width; i++) {
+        if (i < cut->aggregate.key_count)
+            buffer_printf(out, "key %zu\n", i);
+        else
+            write_measures(cut, firsts[i], later, out);
+    }
+    memory_free(firsts);
+}
+
+static Status misfit(size_t column, Error *error) {
+    return FAIL(error, TOTUM_INPUT, "its column %zu is not what its plan calls for", column + 1);
+}
+
+static Status read_form(char *words, size_t column, Arena *arena, Form *form, Error *error) {
+    const char *id = strsep(&words, " ");
+    Text hex = text_of(words ? words : "");
+    char *bytes = arena_allocate(arena, hex.length / 2);
+    if (!bytes) return TOTUM_MEMORY;
+    if (!id || !hex_to_bytes(hex, bytes)) return misfit(column, error);
+    TRY(form_open(id, &(Text){bytes, hex.length / 2}, arena, form, error));
+    return form->sum == SUM_EXACT ? TOTUM_OK : misfit(column, error);
+}
+
+static bool serves(const Form *form, const AggregateCall *call) {
+    Form wanted = cut_form(call);
+    if (form->distinct || wanted.distinct) return form->distinct == wanted.distinct;
+    bool holds_sum = form->aggregate == &AGGREGATE_AVG && wanted.aggregate == &AGGREGATE_SUM;
+    return form->nans == wanted.nans && (form->aggregate == wanted.aggregate || holds_sum);
+}
+
+/* A measure that the plan does not have is one that an earlier release did not prune. */
+static Status read_measures(const Recipe *recipe, char *words, size_t column, const Type *stored,
+                            Arena *arena, Place *places, Error *error) {
+    const PlanAggregate *aggregate = &recipe->cut.aggregate;
+    const char *kind = strsep(&words, " ");
+    char *numbers = strsep(&words, " ");
+    if (strcmp(kind, "measure") != 0 || !words) return misfit(column, error);
+    Form form;
+    TRY(read_form(words, column, arena, &form, error));
+    for (char *number, *end; (number = strsep(&numbers, ","));) {
+        size_t measure = recipe_measure(recipe, strtoumax(number, &end, 10));
+        if (*end || end == number) return misfit(column, error);
+        if (measure == ABSENT) continue;
+        const AggregateCall *call = &aggregate->measures[measure];
+        if (!serves(&form, call)) return misfit(column, error);
+        Field field;
+        TRY(form_field(&form, cut_input(aggregate, measure), arena, &field));
+        if (!type_equal(&field.type, stored)) return misfit(column, error);
+        places[measure] = (Place){column, !form.distinct && form.aggregate != call->aggregate};
+    }
+    return TOTUM_OK;
+}
+
+static Status read_key(const Recipe *recipe, const char *line, size_t column, const Type *stored,
+                       Arena *arena, Error *error) {
+    const char *expected = arena_printf(arena, "key %zu", column);
+    if (!expected) return TOTUM_MEMORY;
+    bool fits = strcmp(line, expected) == 0 &&
+                type_equal(stored, &recipe->cut.aggregate.keys[column]->type);
+    return fits ? TOTUM_OK : misfit(column, error);
+}
+
+Status recipe_read_columns(const Recipe *recipe, Text lines, Schema stored, Arena *arena,
+                           const Place **out, Error *error) {
+    const PlanAggregate *aggregate = &recipe->cut.aggregate;
+    Place *places = arena_allocate(arena, aggregate->measure_count * sizeof *places);
+    if (!places) return TOTUM_MEMORY;
+    for (size_t i = 0; i < aggregate->measure_count; i++)
+        places[i].column = ABSENT;
+    for (size_t i = 0; i < stored.count; i++) {
+        Text line;
+        if (!take_line(&lines, &line)) return misfit(i, error);
+        char *words = arena_string(arena, line);
+        if (!words) return TOTUM_MEMORY;
+        const Type *type = &stored.fields[i].type;
+        TRY(i < aggregate->key_count ? read_key(recipe, words, i, type, arena, error)
+                                     : read_measures(recipe, words, i, type, arena, places, error));
+    }
+    bool is_whole = !lines.length && stored.count >= aggregate->key_count;
+    for (size_t i = 0; i < aggregate->measure_count; i++)
+        is_whole &= places[i].column != ABSENT;
+    *out = places;
+    return is_whole ? TOTUM_OK : FAIL(error, TOTUM_INPUT, "it lacks a column of its plan");
+}
