@@ -26,21 +26,25 @@ static size_t value_bytes(const Vector *vector, size_t row) {
         return varying_bytes(vector->dictionary, vector->codes[row], vector->codes[row] + 1);
     const Type *type = vector->type;
     if (type_is_bytes(type)) return vector_text(vector, row).length;
-    if (type->kind == TYPE_LIST) {
-        size_t start = vector->starts[row] - vector->base;
-        size_t end = vector->ends[row] - vector->base;
-        return (end - start) * fixed_bytes(&type->fields->type) +
-               varying_bytes(vector->children, start, end);
-    }
+    size_t start = vector->starts[row] - vector->base;
+    size_t end = vector->ends[row] - vector->base;
+    return (end - start) * fixed_bytes(&type->fields->type) +
+           varying_bytes(vector->children, start, end);
+}
+
+/* Members are kept under a null struct too. */
+static size_t member_bytes(const Vector *vector, size_t start, size_t end) {
     size_t bytes = 0;
-    for (size_t i = 0; i < type->field_count; i++)
-        bytes += varying_bytes(&vector->children[i], row, row + 1);
+    for (size_t i = 0; i < vector->type->field_count; i++)
+        bytes += varying_bytes(&vector->children[i], start, end);
     return bytes;
 }
 
 static size_t varying_bytes(const Vector *vector, size_t start, size_t end) {
     bool is_text = type_is_bytes(vector->type);
     if (start == end || (!is_text && !vector->type->field_count)) return 0;
+    if (vector->type->kind == TYPE_STRUCT && !vector->codes)
+        return member_bytes(vector, start, end);
     bool is_plain_text = is_text && !vector->codes && !vector->validity;
     if (is_plain_text && vector->offsets)
         return (size_t)(vector->offsets[end] - vector->offsets[start]);

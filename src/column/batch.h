@@ -8,8 +8,8 @@
 Status batch_slice(const Batch *batch, size_t width, size_t start, size_t rows, Arena *scratch,
                    Batch *out);
 
-/* About what some rows take in Arrow's plain layouts. It is a sum over the rows, and depends on
- * their types and values alone. */
+/* About what some rows take in Arrow's plain layouts. It is a sum over the rows, and does not
+ * depend on the forms of the vectors. */
 size_t batch_bytes(const Batch *batch, size_t width, size_t start, size_t rows);
 
 typedef struct Portion {

@@ -88,7 +88,7 @@ Status builder_reserve(Builder *builder, size_t rows, size_t bytes) {
     return TOTUM_OK;
 }
 
-/* The bytes that rows of text add. Those under nulls are copied only from Arrow's layout. */
+/* The bytes that rows of text add, at most: in Arrow's layout, those under nulls are counted. */
 static size_t text_bytes(const Vector *vector, size_t start, size_t end) {
     if (vector->offsets) return (size_t)(vector->offsets[end] - vector->offsets[start]);
     const Text *texts = vector->values;
@@ -201,6 +201,26 @@ static void copy_offset_text(const Vector *vector, char *bytes, int32_t *restric
         offsets[row] = from[row] + shift;
 }
 
+/* In Arrow's layout. They are left out, since no count of a row's bytes includes them. */
+static size_t bytes_under_nulls(const Vector *vector) {
+    size_t bytes = 0;
+    for (size_t word = 0; vector->validity && word < bitmap_words(vector->length); word++)
+        for (uint64_t nulls = ~vector->validity[word]; nulls; nulls &= nulls - 1) {
+            size_t row = 64 * word + (size_t)__builtin_ctzll(nulls);
+            if (row < vector->length) bytes += vector_text(vector, row).length;
+        }
+    return bytes;
+}
+
+static void copy_valid_text(const Vector *vector, char *bytes, int32_t *offsets) {
+    for (size_t row = 0; row < vector->length; row++) {
+        Text text = vector_text(vector, row);
+        size_t length = vector_is_valid(vector, row) ? text.length : 0;
+        memcpy(bytes + offsets[row], text.bytes, length);
+        offsets[row + 1] = offsets[row] + (int32_t)length;
+    }
+}
+
 static void copy_texts(const Vector *vector, char *restrict bytes, int32_t *restrict offsets) {
     const Text *texts = vector->values;
     size_t end = (size_t)offsets[0];
@@ -218,10 +238,13 @@ static void copy_texts(const Vector *vector, char *restrict bytes, int32_t *rest
 }
 
 static Status append_text(Builder *builder, const Vector *vector, Error *error) {
-    size_t bytes = text_bytes(vector, 0, vector->length);
+    size_t hidden = vector->offsets ? bytes_under_nulls(vector) : 0;
+    size_t bytes = text_bytes(vector, 0, vector->length) - hidden;
     if (bytes > INT32_MAX - extent_held(builder)) return too_large(error);
     TRY(reserve_bytes(builder, bytes));
-    if (vector->offsets)
+    if (hidden)
+        copy_valid_text(vector, builder->values, builder->offsets + builder->length);
+    else if (vector->offsets)
         copy_offset_text(vector, builder->values, builder->offsets + builder->length);
     else
         copy_texts(vector, builder->values, builder->offsets + builder->length);

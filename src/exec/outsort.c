@@ -86,7 +86,7 @@ static Status write_tray(const Sorting *sorting, Desk *desk, size_t rows, Sorted
                          Error *error) {
     Tray *tray = &desk->tray;
     size_t width = sorting->schema.count;
-    size_t step = sorting->block_bytes * tray->rows.rows / tray->bytes + 1;
+    size_t step = sorting->block_bytes * tray->rows.rows / size_max(tray->bytes, 1) + 1;
     for (size_t start = 0; start < rows; start += step) {
         Batch batch;
         TRY(tray_take(tray, width, start, size_min(step, rows - start), &batch));

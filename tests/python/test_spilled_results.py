@@ -72,6 +72,14 @@ def test_a_batch_may_be_larger_than_the_limit():
     same(spilled("SELECT * FROM t ORDER BY s LIMIT 3", table), table.sort_by("s").slice(0, 3))
 
 
+def test_text_under_nulls_takes_no_room():
+    texts = pa.array([f"{i:05}" * 200 for i in range(20_000, 0, -1)])
+    shown = columns.bitmap([row % 5 == 0 for row in range(len(texts))])
+    masked = pa.Array.from_buffers(pa.string(), len(texts), [shown, *texts.buffers()[1:]])
+    table = pa.table({"s": masked})
+    same(spilled("SELECT * FROM t ORDER BY s NULLS LAST", table), table.sort_by("s"))
+
+
 def test_rows_that_differ_only_in_a_list_keep_their_order():
     rows = pa.FixedSizeListArray.from_arrays(narrow()["row"].combine_chunks(), 1)
     table = pa.table({"k": narrow()["k"], "rows": rows})
