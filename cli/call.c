@@ -37,7 +37,7 @@ static const char *second_word_hint(const Call *call, const char *word) {
 
 static totum_status take_word(Call *call, size_t index, const char *word, totum_error *error) {
     if (index == 0) return take_command(call, word, error);
-    if (call->command == COMMAND_INDEX)
+    if (call->command == COMMAND_INDEX || call->command == COMMAND_MERGE)
         call->files[call->file_count++] = word;
     else if (index > 1)
         return WRONG_CALL(error, second_word_hint(call, word),
@@ -150,6 +150,17 @@ static totum_status check_plan(const Call *call, totum_error *error) {
     return TOTUM_OK;
 }
 
+static totum_status check_unfinished(const Call *call, totum_error *error) {
+    static const Flag finishing[] = {FLAG_FORMAT, FLAG_BARS, FLAG_MAX_ROWS, FLAG_WIDTH,
+                                     FLAG_UNORDERED};
+    for (size_t i = 0; i < sizeof finishing / sizeof *finishing; i++)
+        if (call->flags[finishing[i]])
+            return WRONG_CALL(error, "leave one of them out",
+                              "%s shapes a result, but --partial gives a state",
+                              FLAGS[finishing[i]].name);
+    return TOTUM_OK;
+}
+
 static totum_status check_whole(const Call *call, totum_error *error) {
     const CommandRow *command = &COMMANDS[call->command];
     char hint[sizeof error->hint];
@@ -157,6 +168,7 @@ static totum_status check_whole(const Call *call, totum_error *error) {
     for (size_t i = 0; i < FLAG_COUNT; i++)
         if (call->flags[i] && !(FLAGS[i].commands >> call->command & 1))
             return WRONG_CALL(error, hint, "%s does not take %s", command->name, FLAGS[i].name);
+    if (call->flags[FLAG_PARTIAL]) TRY(check_unfinished(call, error));
     if (call->flags[FLAG_SUBSTRAIT]) return check_plan(call, error);
     if (call->operand && call->flags[FLAG_FILE])
         return WRONG_CALL(error, "-f reads a query; to name a data file, use -t NAME=PATH",
@@ -172,7 +184,8 @@ totum_status call_parse(int count, char **arguments, Call *call, totum_error *er
     call->tables = calloc((size_t)count + 1, sizeof *call->tables);
     call->table_paths = calloc((size_t)count + 1, sizeof *call->table_paths);
     call->files = calloc((size_t)count + 1, sizeof *call->files);
-    if (!call->tables || !call->table_paths || !call->files)
+    call->states = calloc((size_t)count + 1, sizeof(totum_frame *));
+    if (!call->tables || !call->table_paths || !call->files || !call->states)
         return FAULT(error, TOTUM_MEMORY, "", "out of memory");
     TRY(totum_options_new(&call->options, error));
     size_t words = 0;
@@ -196,12 +209,20 @@ totum_status call_parse(int count, char **arguments, Call *call, totum_error *er
         TRY(totum_frame_read(call->table_paths[i], call->options, &frame, error));
         call->tables[i].frame = frame;
     }
+    for (size_t i = 0; call->command == COMMAND_MERGE && i < call->file_count; i++) {
+        totum_frame *frame;
+        TRY(totum_frame_read(call->files[i], call->options, &frame, error));
+        call->states[i] = frame;
+    }
     return TOTUM_OK;
 }
 
 void call_free(Call *call) {
     for (size_t i = 0; i < call->table_count; i++)
         totum_frame_free((totum_frame *)call->tables[i].frame);
+    for (size_t i = 0; i < call->file_count; i++)
+        totum_frame_free((totum_frame *)call->states[i]);
+    free(call->states);
     free(call->files);
     free(call->tables);
     free(call->table_paths);

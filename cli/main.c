@@ -45,6 +45,9 @@ static totum_status open_frame(Work *work, totum_error *error) {
     const Call *call = &work->call;
     if (call->command == COMMAND_DESCRIBE)
         return totum_frame_read(call->operand, call->options, &work->frame, error);
+    if (call->command == COMMAND_MERGE)
+        return totum_frame_merge(call->states, call->file_count, call->options, &work->frame,
+                                 error);
     if (call->flags[FLAG_SUBSTRAIT]) {
         size_t length;
         TRY(read_plan(call->flags[FLAG_SUBSTRAIT], &work->file_text, &length, error));
@@ -72,6 +75,8 @@ static totum_status compute(Work *work, totum_error *error) {
         return totum_frame_to_substrait(work->frame, call->options, sink_write, &work->out, error);
     if (call->command == COMMAND_DESCRIBE)
         return totum_frame_describe(work->frame, call->options, &work->table, error);
+    if (call_gives_state(call))
+        return totum_frame_partial(work->frame, call->options, &work->table, error);
     return totum_frame_collect(work->frame, call->options, &work->table, error);
 }
 

@@ -1,8 +1,8 @@
 # Completion of totum for bash.
 _totum() {
     local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} choices= command= each
-    local commands='query describe explain index functions substrait help'
-    local options='--table --file --substrait --output --format --bars --max-rows --width --nans --overflow
+    local commands='query describe explain index partial merge functions substrait help'
+    local options='--table --file --substrait --output --partial --format --bars --max-rows --width --nans --overflow
         --delimiter --decimal --encoding --skip --no-header --null --type --date-format
         --unordered --zone-rows --threads --cpu --no-statistics --memory-limit --temp-dir --profile --help --version'
     # Bash makes a word of the = in --format=csv and in NAME=PATH.

@@ -1,6 +1,9 @@
 /* The uses of a frame, each without the GIL, and of the table that results. */
 #include "extension.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 typedef struct Use {
     const totum_options *options;
     const totum_frame *frame;
@@ -79,6 +82,10 @@ static PyObject *make_table(MakeTable make, PyObject *arguments) {
 
 static PyObject *collect(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return make_table(totum_frame_collect, arguments);
+}
+
+static PyObject *partial(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    return make_table(totum_frame_partial, arguments);
 }
 
 static PyObject *describe(PyObject *Py_UNUSED(module), PyObject *arguments) {
@@ -181,6 +188,38 @@ static PyObject *table_text(PyObject *module, PyObject *arguments) {
     return bytes ? text_from_bytearray(bytes) : NULL;
 }
 
+typedef struct FileOutput {
+    int descriptor;
+    int failure; /* an errno */
+} FileOutput;
+
+static int write_descriptor(void *context, const char *bytes, size_t length) {
+    FileOutput *output = context;
+    while (length && !output->failure) {
+        ssize_t written = write(output->descriptor, bytes, length);
+        if (written < 0 && errno != EINTR) output->failure = errno;
+        if (written < 0) continue;
+        bytes += written;
+        length -= (size_t)written;
+    }
+    return output->failure;
+}
+
+/* A piece at a time, since a table may be larger than memory. */
+static PyObject *table_save(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    const totum_table *table;
+    FileOutput output = {0};
+    if (!PyArg_ParseTuple(arguments, "O&i", as_table, &table, &output.descriptor)) return NULL;
+    totum_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    totum_status status =
+        totum_table_write(table, "arrow-file", NULL, write_descriptor, &output, &error);
+    PyEval_RestoreThread(thread);
+    if (status == TOTUM_OK) return Py_NewRef(Py_None);
+    errno = output.failure;
+    return output.failure ? PyErr_SetFromErrno(PyExc_OSError) : raise_error(&error, NULL, 0);
+}
+
 static bool open_table(PyObject *capsule, struct ArrowArrayStream *stream) {
     const totum_table *table;
     totum_error error;
@@ -203,6 +242,19 @@ static PyObject *table_schema(PyObject *Py_UNUSED(module), PyObject *capsule) {
     int failure = stream.get_schema(&stream, &result);
     stream.release(&stream);
     return failure ? PyErr_NoMemory() : array_new(&result, NULL);
+}
+
+/* No other table has metadata. */
+static PyObject *table_is_state(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    struct ArrowArrayStream stream;
+    if (!open_table(capsule, &stream)) return NULL;
+    struct ArrowSchema result;
+    int failure = stream.get_schema(&stream, &result);
+    stream.release(&stream);
+    if (failure) return PyErr_NoMemory();
+    bool is_state = result.metadata != NULL;
+    result.release(&result);
+    return PyBool_FromLong(is_state);
 }
 
 static PyObject *raise_stream_error(struct ArrowArrayStream *stream, int failure) {
@@ -247,6 +299,7 @@ PyMethodDef RUN_FUNCTIONS[] = {{"schema", schema, METH_VARARGS, NULL},
                                {"to_substrait", to_substrait, METH_VARARGS, NULL},
                                {"substrait_input", substrait_input, METH_VARARGS, NULL},
                                {"collect", collect, METH_VARARGS, NULL},
+                               {"partial", partial, METH_VARARGS, NULL},
                                {"describe", describe, METH_VARARGS, NULL},
                                {"index", index_files, METH_VARARGS, NULL},
                                {"table_rows", table_rows, METH_O, NULL},
@@ -254,6 +307,8 @@ PyMethodDef RUN_FUNCTIONS[] = {{"schema", schema, METH_VARARGS, NULL},
                                {"table_warnings", table_warnings, METH_O, NULL},
                                {"table_bytes", table_bytes, METH_VARARGS, NULL},
                                {"table_text", table_text, METH_VARARGS, NULL},
+                               {"table_save", table_save, METH_VARARGS, NULL},
+                               {"table_is_state", table_is_state, METH_O, NULL},
                                {"table_stream", table_stream, METH_O, NULL},
                                {"table_schema", table_schema, METH_O, NULL},
                                {"table_values", table_values, METH_O, NULL},

@@ -50,6 +50,16 @@ static PyObject *from_substrait(PyObject *Py_UNUSED(module), PyObject *arguments
     return frame_over_tables(arguments, true);
 }
 
+static PyObject *merge(PyObject *Py_UNUSED(module), PyObject *tuple) {
+    const totum_frame **states = handles_of(tuple, as_frame);
+    if (!states) return NULL;
+    totum_frame *frame;
+    totum_error error;
+    totum_frame_merge(states, (size_t)PyTuple_Size(tuple), NULL, &frame, &error);
+    PyMem_Free(states);
+    return frame_or_raise(frame, &error);
+}
+
 static PyObject *filter(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const totum_frame *input;
     const totum_expr *predicate;
@@ -166,6 +176,7 @@ static PyObject *offset(PyObject *Py_UNUSED(module), PyObject *arguments) {
 }
 
 PyMethodDef STEP_FUNCTIONS[] = {{"query", query, METH_VARARGS, NULL},
+                                {"merge", merge, METH_O, NULL},
                                 {"filter", filter, METH_VARARGS, NULL},
                                 {"select", project, METH_VARARGS, NULL},
                                 {"with_column", with_column, METH_VARARGS, NULL},

@@ -15,7 +15,7 @@ from totum._accumulator import Accumulator
 from totum._core import Array
 from totum._errors import Error, TotumWarning
 from totum._expr import Expr, Measure, SortKey
-from totum._frame import Frame, GroupBy, from_arrow, from_substrait, query, read
+from totum._frame import Frame, GroupBy, from_arrow, from_substrait, merge, query, read
 from totum._index import index
 from totum._schema import Schema
 from totum._table import Table
@@ -41,6 +41,7 @@ __all__ = [
     "from_substrait",
     "functions",
     "index",
+    "merge",
     "query",
     "read",
 ]

@@ -6,7 +6,7 @@ import operator
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import Literal, SupportsIndex, TypeAlias
+from typing import Literal, SupportsIndex, TypeAlias, cast
 
 from totum import _core
 from totum._arguments import (
@@ -175,6 +175,30 @@ class Frame:
             return self._run_on_datafusion(settings)
         raise Error("usage", f'backend= takes "totum" or "datafusion", but got {backend!r}')
 
+    def partial(
+        self,
+        *,
+        threads: int | None = None,
+        memory_limit: int | str | None = None,
+        statistics: bool = True,
+        cpu: str | None = None,
+        temp_dir: Path | None = None,
+    ) -> Table:
+        """Run the frame up to its innermost aggregate, and give a state for `totum.merge`.
+
+        The state holds the rest of the plan. `save` writes it to a file, and it can be pickled. A
+        frame with no aggregate, or a limit below it, is `unsupported`. The arguments are those of
+        `collect`.
+        """
+        settings = options(
+            threads=threads,
+            statistics=statistics,
+            cpu=cpu,
+            memory_limit=memory_limit,
+            temp_dir=_folder(temp_dir),
+        )
+        return warned_table(_core.partial(settings, self._handle, self._text), stacklevel=3)
+
     def describe(
         self,
         *,
@@ -312,6 +336,44 @@ def from_substrait(
         raise Error("argument_type", message, "serialise it, as with plan.SerializeToString()")
     pairs = _named_handles(tables)
     return Frame(_core.from_substrait(options(overflow=overflow), bytes(plan), pairs))
+
+
+def merge(
+    states: Iterable[Path | ArrowData] | Path | ArrowData,
+    *,
+    partial: bool = False,
+    threads: int | None = None,
+    memory_limit: int | str | None = None,
+    cpu: str | None = None,
+    temp_dir: Path | None = None,
+) -> Table:
+    """The result of one plan over the rows of all its states, to the last bit.
+
+    Args:
+        states: One or more results of `Frame.partial`: tables, Arrow objects that kept their
+            metadata, or paths of files, folders or globs. States of another plan are refused.
+        partial: Give one state that can be merged again, in place of the result.
+        threads: As in `Frame.collect`, and so are the other arguments.
+    """
+    frames = [_as_frame(state) for state in _each_state(states)]
+    if not frames:
+        raise Error("usage", "merge() takes at least one state, but got none")
+    settings = options(
+        threads=threads, cpu=cpu, memory_limit=memory_limit, temp_dir=_folder(temp_dir)
+    )
+    merged = _core.merge(tuple(frame._handle for frame in frames))
+    run = _core.partial if partial else _core.collect
+    return warned_table(run(settings, merged, None), stacklevel=3)
+
+
+def _each_state(
+    states: Iterable[Path | ArrowData] | Path | ArrowData,
+) -> Iterable[Path | ArrowData]:
+    # A path, a reader and some libraries' tables can be iterated too.
+    is_table = hasattr(states, "__arrow_c_stream__") or hasattr(states, "__arrow_c_array__")
+    if isinstance(states, Iterable) and not is_table and not isinstance(states, (str, bytes)):
+        return states
+    return [cast("Path | ArrowData", states)]
 
 
 def _named_handles(

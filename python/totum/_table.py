@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any, Literal
 
 from totum import _core
-from totum._arguments import name_of
+from totum._arguments import name_of, path_bytes
 from totum._errors import Error
 from totum._schema import Schema
 
@@ -52,6 +53,20 @@ class Table:
         return bytes(_core.table_bytes(self._handle, name_of(format, "a format's name")))
 
     # The imports below wait until they are needed, to keep `import totum` quick.
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write an Arrow IPC file, which is how a state is kept.
+
+        An existing file is replaced only once the new one is whole.
+        """
+        from totum._saving import save
+
+        save(self._handle, path_bytes(path, "save"))
+
+    def __reduce__(self) -> tuple[object, tuple[bytes, bool]]:
+        from totum._saving import restore
+
+        return restore, (self.to_bytes("arrow-file"), _core.table_is_state(self._handle))
 
     @property
     def profile(self) -> dict[str, Any]:

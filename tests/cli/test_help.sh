@@ -49,6 +49,7 @@ same "$(awk 'length > 80' <<<"$help")" ''
 
 cp examples/orders.csv "$scratch"
 cd "$scratch"
+head -n 5 orders.csv >today.csv
 echo "SELECT count(*) FROM 'orders.csv'" >report.sql
 while read -r example; do
     run 0 bash -c "$example"
