@@ -18,7 +18,7 @@ foreach(source ${unit_sources})
 endforeach()
 
 # The shared library, so that a function that it fails to export is noticed.
-add_executable(case_runner runner/case_runner.c)
+add_executable(case_runner runner/case_runner.c runner/cut.c)
 target_link_libraries(case_runner PRIVATE totum_shared)
 
 # Run by cli/test_summary_example.sh.

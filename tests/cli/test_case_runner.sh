@@ -13,7 +13,12 @@ judges 0 "# A comment\nquery\n$one"
 judges 0 "query\nSELECT 'x,\"y\"' AS a, '' AS b, NULL AS c\n----\na | b | c\nx,\"y\" |  | NULL"
 judges 0 "query warns=overflow\n$overflows"
 judges 0 'error syntax\nSELECT (\n'
+judges 0 "query warns=overflow\n$overflows" cut=once least-cut=1
+judges 0 "query\n$one" cut=once
 
+judges 1 "query\n$one" cut=once least-cut=1
+judges 1 "query\n$overflows" cut=twice
+judges 1 "query\n$one" cut=never
 judges 1 ''
 judges 1 'csv t\na\n1\n'
 judges 1 "query\n$one\nstatement\nSELECT 1\n"

@@ -9,11 +9,20 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "totum.h"
+#include "cut.h"
+#include "note.h"
 
 enum { MOST_TABLES = 256, MOST_WORDS = 16, EXIT_SKIPPED = 77 };
 
+/* The runner's own settings. */
+typedef struct Cutting {
+    Cut cut;
+    size_t least; /* queries of all the files that must have been cut so */
+    size_t count;
+} Cutting;
+
 typedef struct Script {
+    Cutting *cutting;
     char **settings; /* from the command line, ending in NULL */
     const char *path;
     size_t line; /* where the current record starts */
@@ -29,33 +38,6 @@ typedef struct Record {
     char *words[MOST_WORDS + 1]; /* ending in NULL */
     char *body;
 } Record;
-
-/* Text that grows. */
-typedef struct Note {
-    FILE *file;
-    char *text;
-    size_t length;
-} Note;
-
-static void require(bool holds, const char *what) {
-    if (holds) return;
-    perror(what);
-    exit(EXIT_FAILURE);
-}
-
-static void note_open(Note *note) {
-    note->file = open_memstream(&note->text, &note->length);
-    require(note->file != NULL, "open_memstream");
-}
-
-static char *note_close(Note *note) {
-    require(fclose(note->file) == 0, "fclose");
-    return note->text;
-}
-
-static int write_file(void *file, const char *bytes, size_t length) {
-    return fwrite(bytes, 1, length, file) != length;
-}
 
 __attribute__((format(printf, 2, 3))) static void fail(Script *script, const char *format, ...) {
     script->failures++;
@@ -151,14 +133,13 @@ static void define_table(Script *script, const char *name, const char *text) {
 /* ---- Cases ---- */
 
 static totum_status run_query(Script *script, const char *query, const totum_options *options,
-                              totum_table **table, totum_error *error) {
-    totum_frame *frame;
-    *table = NULL;
+                              Outcome *outcome, totum_error *error) {
+    Question question = {query, script->tables, script->table_count, options, script->folder};
+    Cutting *cutting = script->cutting;
+    totum_status status = answer(&question, cutting->cut, outcome, error);
     script->cases++;
-    totum_status status = totum_query(query, strlen(query), script->tables, script->table_count,
-                                      options, &frame, error);
-    if (status == TOTUM_OK) status = totum_frame_collect(frame, options, table, error);
-    totum_frame_free(frame);
+    cutting->count += cutting->cut == CUT_ROWS ? outcome->was_split : outcome->was_cut;
+    if (outcome->wrongly_refused) fail(script, "expected a state of:\n%s", query);
     return status;
 }
 
@@ -199,20 +180,26 @@ static bool expects_warning(char *const *words, const char *code) {
     return false;
 }
 
-static bool gives_warning(const totum_table *table, const char *code) {
-    for (size_t i = 0; i < totum_table_warning_count(table); i++)
-        if (strcmp(totum_table_warning(table, i).code, code) == 0) return true;
+static bool gives_warning(const Outcome *outcome, const char *code) {
+    for (size_t stage = 0; stage < outcome->stage_count; stage++) {
+        const totum_table *table = outcome->stages[stage];
+        for (size_t i = 0; i < totum_table_warning_count(table); i++)
+            if (strcmp(totum_table_warning(table, i).code, code) == 0) return true;
+    }
     return false;
 }
 
-static void check_warnings(Script *script, char *const *words, const totum_table *table) {
-    for (size_t i = 0; i < totum_table_warning_count(table); i++) {
-        totum_warning warning = totum_table_warning(table, i);
-        if (!expects_warning(words, warning.code))
-            fail(script, "unexpected warning[%s]: %s", warning.code, warning.message);
+static void check_warnings(Script *script, char *const *words, const Outcome *outcome) {
+    for (size_t stage = 0; stage < outcome->stage_count; stage++) {
+        const totum_table *table = outcome->stages[stage];
+        for (size_t i = 0; i < totum_table_warning_count(table); i++) {
+            totum_warning warning = totum_table_warning(table, i);
+            if (!expects_warning(words, warning.code))
+                fail(script, "unexpected warning[%s]: %s", warning.code, warning.message);
+        }
     }
     for (; *words; words++)
-        if (warned_code(*words) && !gives_warning(table, warned_code(*words)))
+        if (warned_code(*words) && !gives_warning(outcome, warned_code(*words)))
             fail(script, "expected a warning with the code %s", warned_code(*words));
 }
 
@@ -226,18 +213,18 @@ static void check_query(Script *script, const Record *record) {
     const char *expected = rule + strlen("\n----\n");
     totum_options *options = make_options(script, record->words + 1, true);
     if (!options) return;
-    totum_table *table;
+    Outcome outcome;
     totum_error error;
-    if (run_query(script, record->body, options, &table, &error) == TOTUM_OK) {
-        char *found = spell_rows(script, table);
+    if (run_query(script, record->body, options, &outcome, &error) == TOTUM_OK) {
+        char *found = spell_rows(script, outcome.stages[outcome.stage_count - 1]);
         if (strcmp(found, expected) != 0)
             fail(script, "%s\n---- expected\n%s---- found\n%s", record->body, expected, found);
         free(found);
-        check_warnings(script, record->words + 1, table);
+        check_warnings(script, record->words + 1, &outcome);
     } else {
         fail_with(script, "expected rows", &error, record->body);
     }
-    totum_table_free(table);
+    outcome_free(&outcome);
     totum_options_free(options);
 }
 
@@ -245,9 +232,9 @@ static void check_error(Script *script, const Record *record) {
     totum_options *options = make_options(script, record->words + 2, false);
     if (!options) return;
     const char *query = record->body;
-    totum_table *table;
+    Outcome outcome;
     totum_error error;
-    totum_status status = run_query(script, query, options, &table, &error);
+    totum_status status = run_query(script, query, options, &outcome, &error);
     if (status == TOTUM_OK)
         fail(script, "expected the error %s, but this ran:\n%s", record->words[1], query);
     else if (strcmp(totum_status_name(status), record->words[1]) != 0 || error.code != status)
@@ -256,7 +243,7 @@ static void check_error(Script *script, const Record *record) {
         fail_with(script, "expected a message, and a span inside the query", &error, query);
     else if (status > TOTUM_USAGE && status < TOTUM_OVERFLOW && error.span_length == 0)
         fail_with(script, "a fault of the query needs a caret", &error, query);
-    totum_table_free(table);
+    outcome_free(&outcome);
     totum_options_free(options);
 }
 
@@ -296,8 +283,8 @@ static char *read_body(FILE *file, size_t *lines_read) {
     return note_close(&body);
 }
 
-static bool run_file(char **settings, const char *path) {
-    Script script = {.settings = settings, .path = path};
+static bool run_file(char **settings, Cutting *cutting, const char *path) {
+    Script script = {.cutting = cutting, .settings = settings, .path = path};
     FILE *file = fopen(path, "r");
     require(file != NULL, path);
     const char *temporary = getenv("TMPDIR");
@@ -333,11 +320,27 @@ static bool lacks_support(char **settings) {
     return status == TOTUM_UNSUPPORTED;
 }
 
+static bool take_own_setting(const char *word, Cutting *cutting) {
+    static const char *const cuts[] = {
+        [CUT_ONCE] = "cut=once", [CUT_TWICE] = "cut=twice", [CUT_ROWS] = "cut=rows"};
+    for (Cut cut = CUT_ONCE; cut <= CUT_ROWS; cut++) {
+        if (strcmp(word, cuts[cut]) != 0) continue;
+        cutting->cut = cut;
+        return true;
+    }
+    if (strncmp(word, "least-cut=", strlen("least-cut=")) != 0) return false;
+    cutting->least = strtoul(word + strlen("least-cut="), NULL, 10);
+    return true;
+}
+
 int main(int count, char **arguments) {
     char *settings[MOST_WORDS + 1] = {0};
+    size_t setting_count = 0;
+    Cutting cutting = {0};
     int next = 1;
     for (; next < count && next <= MOST_WORDS && strchr(arguments[next], '='); next++)
-        settings[next - 1] = arguments[next];
+        if (!take_own_setting(arguments[next], &cutting))
+            settings[setting_count++] = arguments[next];
     if (next == count) {
         fputs("usage: case_runner [OPTION=VALUE]... FILE...\n", stderr);
         return EXIT_FAILURE;
@@ -345,6 +348,8 @@ int main(int count, char **arguments) {
     if (lacks_support(settings)) return EXIT_SKIPPED;
     bool passed = true;
     for (; next < count; next++)
-        passed &= run_file(settings, arguments[next]);
-    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+        passed &= run_file(settings, &cutting, arguments[next]);
+    if (cutting.cut != CUT_NONE)
+        printf("%zu queries were cut, of at least %zu\n", cutting.count, cutting.least);
+    return passed && cutting.count >= cutting.least ? EXIT_SUCCESS : EXIT_FAILURE;
 }
