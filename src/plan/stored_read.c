@@ -85,6 +85,14 @@ static bool is_modifier(const Term *term) {
     return term->kind == TERM_DISTINCT || term->kind == TERM_FILTER;
 }
 
+static bool is_measure(const Term *term) {
+    return term->kind == TERM_CALL || is_modifier(term);
+}
+
+static bool is_prefix(Symbol symbol) {
+    return symbol == SYMBOL_PLUS || symbol == SYMBOL_MINUS || symbol == SYMBOL_NOT;
+}
+
 /* Whether an operand lies a level deeper, as the binder counts. */
 static bool nests(const Term *term, size_t index, const Term *operand) {
     if (term->kind == TERM_INFIX) return index || operand->kind != TERM_INFIX;
@@ -117,14 +125,13 @@ static Status read_operands(Reader *reader, Term *term, List *links, int *depth)
 static const char *flaw_of(const Term *term) {
     switch (term->kind) {
     case TERM_BOOLEAN:
-        return strcmp(term->text, "true") && strcmp(term->text, "false") ? "true or false" : NULL;
+        return !strcmp(term->text, "true") || !strcmp(term->text, "false") ? NULL : "true or false";
     case TERM_MOMENT:
-        return term->type->kind == TYPE_DATE || term->type->kind == TYPE_TIMESTAMP
+        return term->type && (term->type->kind == TYPE_DATE || term->type->kind == TYPE_TIMESTAMP)
                    ? NULL
                    : "a date or a timestamp";
     case TERM_PREFIX:
-        return term->links[0] <= SYMBOL_MINUS || term->links[0] == SYMBOL_NOT ? NULL
-                                                                              : "a sign or NOT";
+        return term->links && is_prefix(term->links[0]) ? NULL : "a sign or NOT";
     case TERM_INFIX:
     case TERM_FORM:
     case TERM_SIMPLE_CASE:
@@ -133,8 +140,7 @@ static const char *flaw_of(const Term *term) {
         return term->operand_count % 2 ? "a unit for each count" : NULL;
     case TERM_DISTINCT:
     case TERM_FILTER:
-        return term->operands[0]->kind == TERM_CALL || is_modifier(term->operands[0]) ? NULL
-                                                                                      : "a call";
+        return term->operands && is_measure(term->operands[0]) ? NULL : "a call";
     default:
         return NULL;
     }

@@ -8,9 +8,9 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
-from frozen_states import FOLDER, HISTORY, PLANS, ROWS, table_of
 
 import totum
+from frozen_states import FOLDER, HISTORY, PLANS, ROWS, table_of
 from totum.functions import avg, col, count, sum
 
 
