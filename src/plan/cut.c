@@ -41,16 +41,20 @@ static Status find_step(const Plan *plan, const Plan **found, Error *error) {
     return TOTUM_UNSUPPORTED;
 }
 
-/* One set serves all the aggregates and both NaN rules, and avg's partial holds sum's. */
+/* One set serves all the aggregates and both NaN rules, and avg's partial holds sum's. A distinct
+ * min or max has a partial of its own, since its zero has no sign. */
 static Status share_columns(const PlanAggregate *aggregate, Arena *arena, size_t *columns,
                             size_t *keepers, size_t *count) {
     Map places = {0};
     for (size_t i = 0; i < aggregate->measure_count; i++) {
         const AggregateCall *call = &aggregate->measures[i];
         bool is_set = call_needs_set(call);
-        size_t identity[] = {call->input, call->filtered ? call->filter : NO_INPUT,
-                             is_set ? 0 : (size_t)call->aggregate->state, is_set ? 0 : call->nans,
-                             !is_set && call->aggregate == &AGGREGATE_MAX};
+        size_t identity[] = {call->input,
+                             call->filtered ? call->filter : NO_INPUT,
+                             is_set ? 0 : (size_t)call->aggregate->state,
+                             is_set ? 0 : call->nans,
+                             !is_set && call->aggregate == &AGGREGATE_MAX,
+                             !is_set && call->distinct};
         size_t *place = map_entry(&places, arena, (Text){(const char *)identity, sizeof identity});
         if (!place) return TOTUM_MEMORY;
         bool is_new = *place == ABSENT;
