@@ -176,6 +176,20 @@ static Status describe(Job *job, NanRule nans, totum_table **table, Error *error
     return TOTUM_OK;
 }
 
+typedef struct Describing {
+    NanRule nans;
+    totum_table **table;
+} Describing;
+
+static Status attempt(Job *job, void *context, Error *error) {
+    const Describing *describing = context;
+    Status status = describe(job, describing->nans, describing->table, error);
+    if (!job->is_rehearsal) return status;
+    totum_table_free(*describing->table);
+    *describing->table = NULL;
+    return status;
+}
+
 totum_status totum_frame_describe(const totum_frame *frame, const totum_options *options,
                                   totum_table **table, totum_error *error) {
     if (table) *table = NULL;
@@ -184,7 +198,8 @@ totum_status totum_frame_describe(const totum_frame *frame, const totum_options 
     Job job;
     Status status = job_begin(&job, frame, options, &described);
     if (status == TOTUM_OK) {
-        status = describe(&job, options_or_defaults(options)->nans, table, &described);
+        Describing describing = {options_or_defaults(options)->nans, table};
+        status = job_within_limit(&job, attempt, &describing, &described);
         status = job_finish(&job, status, &described);
     }
     return call_end(status, &described, error);

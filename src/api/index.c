@@ -64,15 +64,29 @@ static Status index_path(Job *job, const char *path, IndexRequest *request, Tabl
     return TOTUM_OK;
 }
 
-static Status index_all(Job *job, const char *path, IndexRequest *request, totum_table **table,
-                        Error *error) {
+typedef struct Indexing {
+    const char *path;
+    IndexRequest request;
+    const totum_aggregate *aggregates;
+    size_t count;
+    totum_table **table;
+} Indexing;
+
+static Status index_all(Job *job, void *context, Error *error) {
+    Indexing *indexing = context;
+    IndexRequest *request = &indexing->request;
+    request->is_rehearsal = job->is_rehearsal;
+    request->sum_count = 0;
+    TRY(zone_choose_sums(indexing->aggregates, indexing->count, &job->arena, request->sums,
+                         &request->sum_count, error));
     TableWriter writer;
     Table *rows;
     Status status = table_writer_init(&writer, &(Schema){FIELDS, WIDTH}, job->run.memory);
-    if (status == TOTUM_OK) status = index_path(job, path, request, &writer, error);
+    if (status == TOTUM_OK) status = index_path(job, indexing->path, request, &writer, error);
+    if (job->is_rehearsal) status = TOTUM_CANCELLED;
     if (status == TOTUM_OK) status = table_writer_finish(&writer, &rows);
     table_writer_free(&writer);
-    return status == TOTUM_OK ? result_new(rows, &job->run, table) : status;
+    return status == TOTUM_OK ? result_new(rows, &job->run, indexing->table) : status;
 }
 
 totum_status totum_index(const char *path, const totum_aggregate *aggregates, size_t count,
@@ -80,15 +94,14 @@ totum_status totum_index(const char *path, const totum_aggregate *aggregates, si
     if (table) *table = NULL;
     if (!path || !table) return call_lacks(__func__, "a path and a place for the table", error);
     options = options_or_defaults(options);
-    IndexRequest request = {.csv = options->csv, .zone_rows = options->zone_rows};
+    Indexing indexing = {
+        path, {.csv = options->csv, .zone_rows = options->zone_rows}, aggregates, count, table};
     Error described;
     Job job;
     Status status = job_begin(&job, NULL, options, &described);
     if (status == TOTUM_OK) {
         job.run.no_statistics = true; /* an old index has no say in the new one */
-        status = zone_choose_sums(aggregates, count, &job.arena, request.sums, &request.sum_count,
-                                  &described);
-        if (status == TOTUM_OK) status = index_all(&job, path, &request, table, &described);
+        status = job_within_limit(&job, index_all, &indexing, &described);
         status = job_finish(&job, status, &described);
     }
     return call_end(status, &described, error);

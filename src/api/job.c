@@ -3,27 +3,14 @@
 #include <errno.h>
 #include <sys/random.h>
 
+#include "api/budget.h"
 #include "api/options.h"
-#include "api/size_text.h"
-#include "base/allowance.h"
 #include "base/crew.h"
 #include "exec/execute.h"
 
-enum { MIB = 1 << 20 };
-
-/* Of the limit, for each thread: its buffers, and those that it spills through. */
-enum { THREAD_BYTES = 4 * MIB };
-
-/* Enough for one thread to read, group and sort rows of ordinary size, however many. */
-enum { WORKING_BYTES = 16 * MIB };
-
-static size_t memory_limit(const totum_options *options) {
-    return options->memory_limit ? options->memory_limit : usable_memory() / 5 * 4 / MIB * MIB;
-}
-
 static size_t thread_count(const totum_options *options, size_t limit) {
     size_t wanted = options->threads ? options->threads : options->cores;
-    return size_min(wanted ? wanted : usable_cores(), size_max(limit / THREAD_BYTES, 1));
+    return size_min(wanted ? wanted : usable_cores(), budget_threads(limit));
 }
 
 Status job_seed(uint64_t *seed, Error *error) {
@@ -37,7 +24,7 @@ Status job_begin(Job *job, const totum_frame *frame, const totum_options *option
     TRY(job_seed(&seed, error));
     Memory *memory;
     TRY(options_memory(options, &memory, error));
-    size_t limit = memory_limit(options);
+    size_t limit = options->memory_limit ? options->memory_limit : budget_default();
     *job = (Job){.run = {.memory = memory,
                          .kernels = &job->kernels,
                          .threads = thread_count(options, limit),
@@ -71,23 +58,8 @@ void job_end(Job *job) {
     float_mode_leave(job->host_mode);
 }
 
-static Status describe_refusal(const Run *run, Error *error) {
-    size_t least = size_max(run->least_limit, 2 * memory_wanted(run->memory));
-    SizeText enough = size_to_text(round_up(size_max(least, WORKING_BYTES), MIB));
-    error_describe(error, TOTUM_MEMORY, NO_SPAN,
-                   "the memory limit of %s is too small for this work, which needs %s",
-                   size_to_text(run->memory_limit).text, enough.text);
-    error_hint(error, "raise it: --memory-limit %s (memory_limit=\"%s\" in Python)", enough.text,
-               enough.text);
-    return STATUS_OVER_LIMIT;
-}
-
-static bool was_refused(const Job *job, Status status) {
-    return status == TOTUM_MEMORY && memory_wanted(job->run.memory);
-}
-
 Status job_finish(Job *job, Status status, Error *error) {
-    if (was_refused(job, status)) status = describe_refusal(&job->run, error);
+    if (budget_refused(&job->run, status)) status = budget_describe(&job->run, error);
     job_end(job);
     return status;
 }
@@ -96,6 +68,8 @@ static Status open_source(void *context, const void *origin, const char *path, S
                           Error *error) {
     Job *job = context;
     if (!job->source) {
+        job->reads_once |= !path && !((const totum_frame *)origin)->path;
+        input_close(&job->input); /* of an attempt that was refused memory */
         TRY(frame_open_source(origin, path, &job->run, &job->input, source, error));
         job->source = *source;
     }
@@ -173,8 +147,7 @@ static Status bind_for_scan(Job *job, Error *error) {
 /* Each may waste a scan, where settling takes one pass for all columns. */
 enum { MOST_NEW_GUESSES = 2 };
 
-Status job_execute(Job *job, Table **table, Error *error) {
-    *table = NULL;
+static Status execute_finally(Job *job, void *table, Error *error) {
     TRY(bind_for_scan(job, error));
     Status status = execute(job, table, error);
     for (int i = 0; status == STATUS_RETYPE && i < MOST_NEW_GUESSES; i++) {
@@ -194,6 +167,48 @@ Status job_execute(Job *job, Table **table, Error *error) {
         }
     }
     return job_outcome(job, status, error);
+}
+
+static int stop_at_first_rows(void *run, double fraction) {
+    (void)fraction;
+    return ((Run *)run)->rows_scanned > 0;
+}
+
+/* A limit may be too small to learn how much the files need. Then the work is begun under one that
+ * the promise on resident memory covers anyway. */
+static void rehearse(Job *job, JobWork work, void *context) {
+    Run *run = &job->run;
+    size_t limit = run->memory_limit;
+    run->memory_limit = WORKING_BYTES;
+    memory_set_limit(run->memory, WORKING_BYTES);
+    run->progress = stop_at_first_rows;
+    run->progress_context = run;
+    run->rows_scanned = 0;
+    job->is_rehearsal = true;
+    Error ignored;
+    (void)work(job, context, &ignored);
+    run->memory_limit = limit;
+}
+
+Status job_within_limit(Job *job, JobWork work, void *context, Error *error) {
+    Run *run = &job->run;
+    Status status = work(job, context, error);
+    if (budget_refused(run, status) && !job->reads_once && run->threads > 1) {
+        run->threads = 1;
+        status = work(job, context, error);
+    }
+    if (budget_refused(run, status) && !job->reads_once && run->memory_limit < WORKING_BYTES)
+        rehearse(job, work, context);
+    return status;
+}
+
+Status job_execute(Job *job, Table **table, Error *error) {
+    *table = NULL;
+    Status status = job_within_limit(job, execute_finally, table, error);
+    if (status == TOTUM_OK) return TOTUM_OK;
+    if (*table) table_release(*table); /* a rehearsal's */
+    *table = NULL;
+    return status;
 }
 
 Status job_outcome(const Job *job, Status status, Error *error) {

@@ -17,6 +17,8 @@ typedef struct Job {
     bool key_order;
     bool only_counted; /* as in BindOptions */
     bool stops_at_cut; /* executing gives the rows of a state */
+    bool reads_once;   /* its source is not a file, so the work cannot begin again */
+    bool is_rehearsal; /* the work must leave nothing behind, and may stop once it has begun */
     Input input;
     Source *source;
     Arena arena; /* holds the plan and `use` */
@@ -34,6 +36,11 @@ Status job_finish(Job *job, Status status, Error *error);
 
 /* Sets `plan`, with final types. */
 Status job_plan(Job *job, Error *error);
+
+/* Does work that can begin again after a failure. Where the memory limit refuses it, it does so on
+ * one thread, or as a rehearsal that finds a limit that would do. What that makes is unwanted. */
+typedef Status (*JobWork)(Job *job, void *context, Error *error);
+Status job_within_limit(Job *job, JobWork work, void *context, Error *error);
 
 Status job_execute(Job *job, Table **table, Error *error);
 

@@ -21,6 +21,7 @@ struct Crew {
     Worker *workers;
     pthread_mutex_t lock; /* guards starting a worker, and the failure */
     atomic_size_t started;
+    atomic_size_t heaviest;
     atomic_bool failed;
     uint64_t failed_at;
     Error *error;
@@ -69,8 +70,16 @@ static bool start_thread(Worker *worker) {
     return started;
 }
 
+void crew_weigh(Crew *crew, ptrdiff_t bytes) {
+    if (bytes > 0) raise_to(&crew->heaviest, (size_t)bytes);
+}
+
+bool crew_is_surplus(const Crew *crew, size_t worker) {
+    return worker > 0 && (worker + 1) * crew->heaviest > run_reader_share(crew->run);
+}
+
 void crew_recruit(Crew *crew) {
-    if (crew->started == crew->run->threads) return;
+    if (crew->started == crew->run->threads || crew_is_surplus(crew, crew->started)) return;
     pthread_mutex_lock(&crew->lock);
     if (crew->started < crew->run->threads) {
         Worker *worker = &crew->workers[crew->started];

@@ -16,6 +16,13 @@ Status crew_run(Run *run, CrewJob job, void *context, Error *error);
 /* Starts one more worker, if the run allows it and the system can. */
 void crew_recruit(Crew *crew);
 
+/* Says how many bytes one worker holds for reading. The crew keeps to as many workers as the
+ * readers' share of memory can feed at the highest figure so far, and at least one. */
+void crew_weigh(Crew *crew, ptrdiff_t bytes);
+
+/* Whether a worker is beyond that number, and so should claim no more. */
+bool crew_is_surplus(const Crew *crew, size_t worker);
+
 /* Says which morsel a worker is at, so that the same input always gives the same error. */
 void crew_position(Crew *crew, size_t worker, uint64_t position);
 

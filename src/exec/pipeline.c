@@ -24,6 +24,7 @@ typedef struct Worker {
     Stepper stepper;
     uint64_t morsel;
     uint64_t delivered;
+    ptrdiff_t reader_bytes; /* that it holds */
     Lookahead lookahead;
 } Worker;
 
@@ -70,6 +71,15 @@ static Status pass_batch(Worker *worker, const Batch *batch, Error *error) {
     return status == TOTUM_MEMORY ? status : fail_at_first_row(worker, batch, error);
 }
 
+/* After a call to the reader, before which this thread's balance was `before`. What reads an
+ * earlier stage lives on that stage's share. */
+static void weigh_reader(Worker *worker, ptrdiff_t before) {
+    ptrdiff_t grown = memory_thread_balance() - before;
+    worker->reader_bytes += grown;
+    if (grown > 0 && worker->drive->pipeline->reads_source)
+        crew_weigh(worker->crew, worker->reader_bytes);
+}
+
 static Status pass_morsel(Worker *worker, const Morsel *morsel, uint64_t *scanned, Error *error) {
     uint64_t limit = worker->drive->pipeline->limit;
     bool may_recruit = !morsel->is_last;
@@ -80,7 +90,9 @@ static Status pass_morsel(Worker *worker, const Morsel *morsel, uint64_t *scanne
             may_recruit = false;
         }
         Batch batch;
+        ptrdiff_t balance = memory_thread_balance();
         TRY(worker->reader->next(worker->reader, &batch, error));
+        weigh_reader(worker, balance);
         if (batch.rows == 0) break;
         *scanned += batch.rows;
         TRY(pass_batch(worker, &batch, error));
@@ -97,9 +109,12 @@ static Status pass_morsels(Worker *worker, Error *error) {
     Drive *drive = worker->drive;
     const Pipeline *pipeline = drive->pipeline;
     while (!crew_failed(worker->crew) && drive->delivered < pipeline->limit) {
+        if (crew_is_surplus(worker->crew, worker->number)) break;
         Morsel morsel;
         move_to(worker, UNCLAIMED);
+        ptrdiff_t balance = memory_thread_balance();
         TRY(worker->reader->claim(worker->reader, &morsel, error));
+        weigh_reader(worker, balance);
         if (!morsel.found) break;
         move_to(worker, morsel.index);
         TRY(run_poll(drive->run, pipeline->reads_source ? morsel.fraction : -1, error));

@@ -7,6 +7,7 @@
 #include <lz4frame.h>
 #include <zstd.h>
 
+#include "source/contexts.h"
 #include "source/snappy.h"
 
 typedef struct Block {
@@ -61,32 +62,21 @@ static Status from_gzip(Decompressor *decompressor, Block block) {
     return sound_if(block.out_size == 0);
 }
 
-static void *brotli_allocate(void *memory, size_t size) {
-    return memory_allocate(memory, size);
-}
-
-static void brotli_free(void *memory, void *block) {
-    (void)memory;
-    memory_free(block);
-}
-
 static Status from_brotli(Memory *memory, Block block) {
-    BrotliDecoderState *state = BrotliDecoderCreateInstance(brotli_allocate, brotli_free, memory);
+    BrotliDecoderState *state = brotli_context_new(memory);
     if (!state) return TOTUM_MEMORY;
     const uint8_t *in = (const uint8_t *)block.in;
     uint8_t *out = (uint8_t *)block.out;
     BrotliDecoderResult result =
         BrotliDecoderDecompressStream(state, &block.in_size, &in, &block.out_size, &out, NULL);
-    BrotliDecoderErrorCode code = BrotliDecoderGetErrorCode(state);
+    bool lacked_memory = brotli_lacked_memory(state);
     BrotliDecoderDestroyInstance(state);
-    if (code <= BROTLI_DECODER_ERROR_ALLOC_CONTEXT_MODES &&
-        code >= BROTLI_DECODER_ERROR_ALLOC_BLOCK_TYPE_TREES)
-        return TOTUM_MEMORY;
+    if (lacked_memory) return TOTUM_MEMORY;
     return sound_if(result == BROTLI_DECODER_RESULT_SUCCESS && block.out_size == 0);
 }
 
 static Status from_zstd(Decompressor *decompressor, Block block) {
-    if (!decompressor->zstd) decompressor->zstd = ZSTD_createDCtx();
+    if (!decompressor->zstd) decompressor->zstd = zstd_context_new(decompressor->memory);
     if (!decompressor->zstd) return TOTUM_MEMORY;
     size_t size =
         ZSTD_decompressDCtx(decompressor->zstd, block.out, block.out_size, block.in, block.in_size);
@@ -162,7 +152,7 @@ Status decompress(Decompressor *decompressor, Codec codec, const void *in, size_
 /* A stream goes through a window of the library's, which this keeps small. */
 static bool start_of_zstd(Decompressor *decompressor, Block block, size_t wanted) {
     enum { MOST_WINDOW_BITS = 23 };
-    if (!decompressor->zstd) decompressor->zstd = ZSTD_createDCtx();
+    if (!decompressor->zstd) decompressor->zstd = zstd_context_new(decompressor->memory);
     if (!decompressor->zstd) return false;
     ZSTD_DCtx_setParameter(decompressor->zstd, ZSTD_d_windowLogMax, MOST_WINDOW_BITS);
     ZSTD_inBuffer in = {block.in, block.in_size, 0};

@@ -18,7 +18,7 @@ typedef enum Codec {
 } Codec;
 
 /* Belongs to one thread. `(Decompressor){.memory = memory}` is ready. It keeps the libraries'
- * contexts from block to block; they are of bounded size, and the libraries allocate them. */
+ * contexts from block to block; libdeflate and LZ4 allocate their own, of bounded size. */
 typedef struct Decompressor {
     Memory *memory;
     SnappyKernel snappy; /* needed only for that codec */

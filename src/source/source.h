@@ -11,6 +11,11 @@
  * caller settles the source's types, binds again and runs again. */
 #define STATUS_RETYPE ((Status)63)
 
+/* Notes that one reader must hold `bytes`, which is to fit in the readers' share. */
+static inline void run_needs_for_reader(Run *run, size_t bytes) {
+    run_needs(run, 4 * size_min(bytes, SIZE_MAX / 16));
+}
+
 typedef struct Morsel {
     bool found;      /* false once the scan has no more */
     bool is_last;    /* known to be so; false where unknown */

@@ -5,12 +5,13 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "source/contexts.h"
 #include "source/spool.h"
 
 enum { IN_BYTES = 64 << 10, OUT_BYTES = 256 << 10 };
 
-/* The libraries allocate their own contexts, which are of bounded size. */
 typedef struct Unpacking {
+    Memory *memory;
     z_stream gzip;
     ZSTD_DCtx *zstd;
     ZSTD_inBuffer in;
@@ -27,7 +28,7 @@ typedef Status (*UnpackStep)(Unpacking *unpacking);
 static Status gzip_step(Unpacking *unpacking) {
     z_stream *gzip = &unpacking->gzip;
     ZSTD_inBuffer *in = &unpacking->in;
-    if (!gzip->state && inflateInit2(gzip, 16 + MAX_WBITS) != Z_OK) return TOTUM_MEMORY;
+    if (!gzip->state && !gzip_begin(gzip, unpacking->memory)) return TOTUM_MEMORY;
     /* Tools that write whole blocks pad the last member with zeros. */
     while (unpacking->is_between && in->pos < in->size && !unpacking->in_bytes[in->pos])
         in->pos++;
@@ -47,7 +48,7 @@ static Status gzip_step(Unpacking *unpacking) {
 }
 
 static Status zstd_step(Unpacking *unpacking) {
-    if (!unpacking->zstd) unpacking->zstd = ZSTD_createDCtx();
+    if (!unpacking->zstd) unpacking->zstd = zstd_context_new(unpacking->memory);
     if (!unpacking->zstd) return TOTUM_MEMORY;
     if (unpacking->is_between && unpacking->in.pos == unpacking->in.size) return TOTUM_OK;
     size_t outcome = ZSTD_decompressStream(unpacking->zstd, &unpacking->out, &unpacking->in);
@@ -128,6 +129,7 @@ static Status replace_by_spool(Run *run, Input *input, const Packing *packing, E
     Status status = TOTUM_MEMORY;
     if (unpacking) {
         memset(unpacking, 0, offsetof(Unpacking, in_bytes));
+        unpacking->memory = run->memory;
         status = unpack_all(run, input, packing, unpacking, &spool, error);
         inflateEnd(&unpacking->gzip);
         ZSTD_freeDCtx(unpacking->zstd);

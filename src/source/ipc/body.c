@@ -15,12 +15,14 @@ void ipc_body_init(IpcBody *body, const IpcFile *file) {
     *body = (IpcBody){.file = file,
                       .arena = {.memory = memory},
                       .packed = {.memory = memory},
-                      .decompressor = {.memory = memory}};
+                      .decompressor = {.memory = memory},
+                      .spool = {.descriptor = -1}};
 }
 
 void ipc_body_free(IpcBody *body) {
     arena_free(&body->arena);
     arena_free(&body->packed);
+    input_close(&body->spool);
     decompressor_free(&body->decompressor);
 }
 
@@ -130,6 +132,8 @@ Status ipc_body_enter(IpcBody *body, const IpcBatch *batch, const IpcShape *shap
     const Input *input = body->file->input;
     uint64_t offset = batch->block.offset;
     body->batch = NULL;
+    body->expanded = NULL;
+    body->is_large = false;
     arena_reset(&body->arena);
     IpcMessage message;
     TRY(ipc_read_message(input, offset, &body->arena, &message, error));
@@ -155,26 +159,40 @@ Status ipc_body_enter(IpcBody *body, const IpcBatch *batch, const IpcShape *shap
         return IPC_DAMAGED(error, input, offset, "expected a batch of %zu buffers, found %zu",
                            dealing.dealt, stored.count);
     body->batch = batch;
+    body->buffers = dealing.buffers;
+    body->buffer_count = stored.count;
     return TOTUM_OK;
+}
+
+static Status describe_damage(const IpcBody *body, Status status, const char *column,
+                              IpcExtent place, size_t size, Error *error) {
+    if (status != TOTUM_INPUT) return status;
+    return IPC_DAMAGED(error, body->file->input, place.offset,
+                       "a %s buffer of column \"%s\" does not decompress to its %zu bytes",
+                       codec_name(body->codec), column, size);
 }
 
 static Status unpack(IpcBody *body, const char *column, IpcExtent place, size_t size, Arena *arena,
                      char **out, Error *error) {
-    const Input *input = body->file->input;
-    Status status = TOTUM_INPUT;
-    if (size <= codec_bound(body->codec, place.length)) {
-        arena_reset(&body->packed);
-        char *packed = arena_allocate(&body->packed, place.length);
-        *out = arena_allocate(arena, size);
-        if (!packed || !*out) return TOTUM_MEMORY;
-        TRY(input_read(input, place.offset, place.length, packed, error));
-        status = decompress(&body->decompressor, body->codec, packed, place.length, *out, size);
-        if (place.length > MOST_KEPT_BYTES) arena_free(&body->packed);
-    }
-    if (status != TOTUM_INPUT) return status;
-    return IPC_DAMAGED(error, input, place.offset,
-                       "a %s buffer of column \"%s\" does not decompress to its %zu bytes",
-                       codec_name(body->codec), column, size);
+    arena_reset(&body->packed);
+    char *packed = arena_allocate(&body->packed, place.length);
+    *out = arena_allocate(arena, size);
+    if (!packed || !*out) return TOTUM_MEMORY;
+    TRY(input_read(body->file->input, place.offset, place.length, packed, error));
+    Status status = decompress(&body->decompressor, body->codec, packed, place.length, *out, size);
+    if (place.length > size_min(MOST_KEPT_BYTES, memory_ceiling(arena->memory) / 64))
+        arena_free(&body->packed);
+    return describe_damage(body, status, column, place, size, error);
+}
+
+static Status spool(IpcBody *body, const char *column, IpcExtent place, size_t size, FileRange *out,
+                    Error *error) {
+    FileRange from = {body->file->input, place.offset, place.length};
+    FileRange to;
+    TRY(expand_reserve(body->run, from.input, &body->spool, size, &to, error));
+    Status status = expand(body->run, body->codec, from, to, error);
+    if (status == TOTUM_OK) *out = to;
+    return describe_damage(body, status, column, place, size, error);
 }
 
 /* Takes the size off the front of a compressed buffer. */
@@ -186,27 +204,66 @@ static Status read_size(const Input *input, IpcExtent *place, uint64_t *size, Er
     return TOTUM_OK;
 }
 
+/* `unpacked` is its size, or LEFT_PLAIN. */
+static Status locate(const IpcBody *body, const IpcField *field, size_t buffer, IpcExtent *place,
+                     uint64_t *unpacked, Error *error) {
+    *place = body->arrays[field->node].buffers[buffer];
+    place->offset += body->batch->block.offset + body->batch->block.head_length;
+    *unpacked = LEFT_PLAIN;
+    if (body->codec == CODEC_NONE || !place->length) return TOTUM_OK;
+    TRY(read_size(body->file->input, place, unpacked, error));
+    if (*unpacked == LEFT_PLAIN || *unpacked <= codec_bound(body->codec, place->length))
+        return TOTUM_OK;
+    return describe_damage(body, TOTUM_INPUT, field->layout->column, *place, *unpacked, error);
+}
+
+Status ipc_body_measure(IpcBody *body, const IpcField *field, size_t *size, Error *error) {
+    for (size_t i = 0; i < body->arrays[field->node].buffer_count; i++) {
+        IpcExtent place;
+        uint64_t unpacked;
+        TRY(locate(body, field, i, &place, &unpacked, error));
+        *size += unpacked == LEFT_PLAIN ? place.length : unpacked;
+    }
+    for (size_t i = 0; i < field->child_count; i++)
+        TRY(ipc_body_measure(body, &field->children[i], size, error));
+    return TOTUM_OK;
+}
+
+Status ipc_body_set_large(IpcBody *body, Run *run) {
+    body->is_large = true;
+    if (body->codec == CODEC_NONE) return TOTUM_OK;
+    body->run = run;
+    body->spool.size = 0;
+    body->expanded = arena_zeroed(&body->arena, body->buffer_count * sizeof *body->expanded);
+    return body->expanded ? TOTUM_OK : TOTUM_MEMORY;
+}
+
 Status ipc_body_read(IpcBody *body, const IpcField *field, size_t buffer, size_t start, size_t end,
                      Arena *arena, IpcBytes *out, Error *error) {
-    const Input *input = body->file->input;
     const char *column = field->layout->column;
-    IpcExtent place = body->arrays[field->node].buffers[buffer];
-    place.offset += body->batch->block.offset + body->batch->block.head_length;
-    uint64_t unpacked = LEFT_PLAIN;
-    if (body->codec != CODEC_NONE && place.length) TRY(read_size(input, &place, &unpacked, error));
+    IpcExtent place;
+    uint64_t unpacked;
+    TRY(locate(body, field, buffer, &place, &unpacked, error));
+    FileRange plain = {body->file->input, place.offset, place.length};
     size_t size = unpacked == LEFT_PLAIN ? place.length : unpacked;
     if (end == BUFFER_END) end = size;
     if (start > end || end > size)
-        return IPC_DAMAGED(error, input, place.offset,
+        return IPC_DAMAGED(error, plain.input, place.offset,
                            "column \"%s\" needs bytes %zu to %zu of a buffer of %zu", column, start,
                            end, size);
     out->length = end - start;
-    if (unpacked != LEFT_PLAIN) {
+    if (unpacked != LEFT_PLAIN && !body->expanded) {
         TRY(unpack(body, column, place, size, arena, &out->bytes, error));
         out->bytes += start;
         return TOTUM_OK;
     }
+    if (unpacked != LEFT_PLAIN) {
+        FileRange *expanded =
+            &body->expanded[body->arrays[field->node].buffers + buffer - body->buffers];
+        if (!expanded->input) TRY(spool(body, column, place, size, expanded, error));
+        plain = *expanded;
+    }
     out->bytes = arena_allocate(arena, out->length);
     if (!out->bytes) return TOTUM_MEMORY;
-    return input_read(input, place.offset + start, out->length, out->bytes, error);
+    return input_read(plain.input, plain.offset + start, out->length, out->bytes, error);
 }

@@ -2,7 +2,7 @@
 #ifndef TOTUM_SOURCE_IPC_BODY_H
 #define TOTUM_SOURCE_IPC_BODY_H
 
-#include "source/codec.h"
+#include "source/expand.h"
 #include "source/ipc/file.h"
 
 /* One field of one batch. */
@@ -21,6 +21,12 @@ typedef struct IpcBody {
     Arena arena;
     Arena packed; /* one buffer, before it is decompressed */
     Decompressor decompressor;
+    const IpcExtent *buffers;
+    size_t buffer_count;
+    Run *run;
+    bool is_large; /* the columns that are used would not fit in memory whole */
+    Input spool;
+    FileRange *expanded; /* NULL, or by buffer: where it lies in the spool, once it has been used */
 } IpcBody;
 
 void ipc_body_init(IpcBody *body, const IpcFile *file);
@@ -28,6 +34,18 @@ void ipc_body_free(IpcBody *body);
 
 /* Turns to `batch`, and reads where its buffers lie. */
 Status ipc_body_enter(IpcBody *body, const IpcBatch *batch, const IpcShape *shape, Error *error);
+
+/* Adds to `size` the bytes of a field and its children, decompressed. */
+Status ipc_body_measure(IpcBody *body, const IpcField *field, size_t *size, Error *error);
+
+/* For the rest of this batch, compressed buffers are expanded to a temporary file, and read from
+ * there. */
+Status ipc_body_set_large(IpcBody *body, Run *run);
+
+/* Whether part of a buffer costs less than all of it. */
+static inline bool ipc_body_has_parts(const IpcBody *body) {
+    return !body->batch->is_compressed || body->expanded;
+}
 
 /* As the end of a range: however long the buffer is. */
 #define BUFFER_END SIZE_MAX
@@ -37,8 +55,7 @@ typedef struct IpcBytes {
     size_t length;
 } IpcBytes;
 
-/* Reads from `start` up to `end` of a field's buffer, into `arena`. A compressed buffer costs its
- * whole size, whatever the range. */
+/* Reads from `start` up to `end` of a field's buffer, into `arena`. */
 Status ipc_body_read(IpcBody *body, const IpcField *field, size_t buffer, size_t start, size_t end,
                      Arena *arena, IpcBytes *out, Error *error);
 

@@ -6,11 +6,12 @@
 /* Enough to pay for a system call, and few enough to be still in cache when they are used. */
 enum { WINDOW_ROWS = 16 * BATCH_ROWS, WINDOW_BYTES = 8 << 20 };
 
-Status ipc_cursor_init(IpcCursor *cursor, IpcShelf *shelf, const ScanRequest *request,
+Status ipc_cursor_init(IpcCursor *cursor, IpcShelf *shelf, const ScanRequest *request, Run *run,
                        size_t turn) {
     Memory *memory = shelf->file->arena.memory;
     size_t count = request->column_count;
     *cursor = (IpcCursor){.request = request,
+                          .run = run,
                           .turn = turn,
                           .columns = memory_zeroed(memory, count * sizeof *cursor->columns),
                           .vectors = memory_allocate(memory, count * sizeof *cursor->vectors),
@@ -28,10 +29,23 @@ void ipc_cursor_free(IpcCursor *cursor) {
     arena_free(&cursor->scratch);
 }
 
-static size_t window_rows(const IpcBatch *batch) {
-    if (batch->is_compressed) return batch->rows;
-    size_t rows = WINDOW_BYTES / (batch->block.body_length / batch->rows + 1);
-    return rows < BATCH_ROWS ? rows + 1 : size_min(rows - rows % BATCH_ROWS, WINDOW_ROWS);
+/* Sets the rows of a window. Only a batch that may be large is measured, as that takes reads. */
+static Status enter(IpcCursor *cursor, const IpcBatch *batch, Error *error) {
+    IpcBody *body = &cursor->body;
+    const IpcShape *shape = &body->file->shape;
+    TRY(ipc_body_enter(body, batch, shape, error));
+    size_t allowance = column_allowance(cursor->run, 1);
+    size_t size = batch->block.body_length;
+    if (codec_bound(body->codec, size) > allowance) {
+        size = 0;
+        for (size_t i = 0; i < cursor->request->column_count; i++)
+            TRY(ipc_body_measure(body, &shape->columns[cursor->request->columns[i]], &size, error));
+        if (size > allowance) TRY(ipc_body_set_large(body, cursor->run));
+    }
+    size_t rows = size_min(WINDOW_BYTES, allowance / 4) / (size / batch->rows + 1);
+    rows = rows < BATCH_ROWS ? rows + 1 : size_min(rows - rows % BATCH_ROWS, WINDOW_ROWS);
+    cursor->window_rows = ipc_body_has_parts(body) ? rows : batch->rows;
+    return TOTUM_OK;
 }
 
 static Status load_column(IpcCursor *cursor, size_t index, size_t rows, Error *error) {
@@ -39,7 +53,7 @@ static Status load_column(IpcCursor *cursor, size_t index, size_t rows, Error *e
     const IpcBatch *batch = body->batch;
     struct IpcColumn *column = &cursor->columns[index];
     size_t number = cursor->request->columns[index];
-    if (rows == batch->rows || (!batch->is_compressed && column->whole_of != batch)) {
+    if (rows == batch->rows || (ipc_body_has_parts(body) && column->whole_of != batch)) {
         column->first_row = cursor->row;
         TRY(ipc_load(body, &body->file->shape.columns[number], cursor->row - batch->first_row, rows,
                      &cursor->holdings, &column->array, error));
@@ -54,9 +68,9 @@ static Status load_window(IpcCursor *cursor, Error *error) {
     const IpcFile *file = cursor->body.file;
     const IpcBatch *batch = ipc_batch_of_row(file, cursor->row);
     size_t left = size_min(cursor->end, batch->first_row + batch->rows) - cursor->row;
-    size_t rows = size_min(left, window_rows(batch));
     cursor->loaded_start = cursor->loaded_end = cursor->row;
-    if (cursor->body.batch != batch) TRY(ipc_body_enter(&cursor->body, batch, &file->shape, error));
+    if (cursor->body.batch != batch) TRY(enter(cursor, batch, error));
+    size_t rows = size_min(left, cursor->window_rows);
     size_t held = cursor->holdings.count;
     arena_reset(&cursor->holdings.arena);
     size_t count = cursor->request->column_count;

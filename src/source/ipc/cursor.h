@@ -8,8 +8,10 @@
 /* Belongs to one thread. */
 typedef struct IpcCursor {
     const ScanRequest *request;
-    size_t turn; /* cursors start on different columns, and so share the decompressing */
-    size_t row;  /* the caller sets these two, to rows of the table that are yet to be read */
+    Run *run;
+    size_t window_rows; /* in the batch at hand */
+    size_t turn;        /* cursors start on different columns, and so share the decompressing */
+    size_t row; /* the caller sets these two, to rows of the table that are yet to be read */
     size_t end;
 
     /* The rows that are loaded, and for each column the row with which its array starts. */
@@ -27,7 +29,8 @@ typedef struct IpcCursor {
 } IpcCursor;
 
 /* The cursor needs freeing even after a failure. */
-Status ipc_cursor_init(IpcCursor *cursor, IpcShelf *shelf, const ScanRequest *request, size_t turn);
+Status ipc_cursor_init(IpcCursor *cursor, IpcShelf *shelf, const ScanRequest *request, Run *run,
+                       size_t turn);
 void ipc_cursor_free(IpcCursor *cursor);
 
 /* The next batch, or one of no rows at `end`. It is valid until the next call. */

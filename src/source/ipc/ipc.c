@@ -3,6 +3,7 @@
 
 #include "source/arrow/morsel.h"
 #include "source/ipc/cursor.h"
+#include "source/ipc/need.h"
 
 typedef struct IpcSource {
     Source source;
@@ -82,7 +83,8 @@ static Status open_reader(Scan *base, Reader **out, Error *error) {
     IpcReader *reader = memory_allocate(scan->run->memory, sizeof *reader);
     if (!reader) return TOTUM_MEMORY;
     *reader = (IpcReader){.reader = {claim, next, close_reader}, .scan = scan};
-    Status status = ipc_cursor_init(&reader->cursor, &scan->shelf, scan->request, scan->readers++);
+    Status status =
+        ipc_cursor_init(&reader->cursor, &scan->shelf, scan->request, scan->run, scan->readers++);
     if (status == TOTUM_OK)
         *out = &reader->reader;
     else
@@ -92,6 +94,7 @@ static Status open_reader(Scan *base, Reader **out, Error *error) {
 
 static void close_scan(Scan *base) {
     IpcScan *scan = (IpcScan *)base;
+    if (memory_wanted(scan->run->memory)) ipc_note_need(scan->shelf.file, scan->request, scan->run);
     ipc_shelf_free(&scan->shelf);
     pthread_mutex_destroy(&scan->lock);
     memory_free(scan);

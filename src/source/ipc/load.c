@@ -100,8 +100,9 @@ static bool is_long_view(const Window *window, const View *views, size_t row) {
 }
 
 /* Finds the part of each data buffer that the views use, and makes them count from its start. A
- * view that names no buffer is left for the importer to refuse. */
-static void narrow_views(const Window *window, View *views, size_t buffers, size_t *starts,
+ * view that names no buffer is left for the importer to refuse. Gives false, and changes no view,
+ * where they are too spread. */
+static bool narrow_views(const Window *window, View *views, size_t buffers, size_t *starts,
                          size_t *ends) {
     size_t rows = window->end - window->start;
     size_t used = 0;
@@ -113,13 +114,42 @@ static void narrow_views(const Window *window, View *views, size_t buffers, size
         ends[view.buffer] = size_max(ends[view.buffer], (size_t)view.offset + view.length);
         used += view.length;
     }
-    for (size_t row = 0; row < rows; row++)
-        if (is_long_view(window, views, row) && views[row].buffer < buffers)
-            views[row].offset -= (uint32_t)starts[views[row].buffer];
     size_t spanned = 0;
     for (size_t i = 0; i < buffers; i++)
         spanned += ends[i] - starts[i];
-    window->loading->is_spread |= spanned > SPREAD_FACTOR * used + SPREAD_SLACK;
+    if (spanned > (window->loading->body->is_large ? 2 : SPREAD_FACTOR) * used + SPREAD_SLACK)
+        return false;
+    for (size_t row = 0; row < rows; row++)
+        if (is_long_view(window, views, row) && views[row].buffer < buffers)
+            views[row].offset -= (uint32_t)starts[views[row].buffer];
+    return true;
+}
+
+/* Reads each long value by itself, and makes it a buffer of its own. */
+static Status gather_views(const Window *window, View *views, size_t buffers) {
+    Loading *loading = window->loading;
+    Arena *arena = &loading->holdings->arena;
+    size_t rows = window->end - window->start;
+    const void **gathered = arena_zeroed(arena, (rows + 3) * sizeof *gathered);
+    size_t *sizes = arena_zeroed(arena, rows * sizeof *sizes);
+    if (!gathered || !sizes) return TOTUM_MEMORY;
+    for (size_t row = 0; row < rows; row++) {
+        if (!is_long_view(window, views, row)) continue;
+        View view = views[row];
+        views[row] = (View){view.length, view.prefix, UINT32_MAX, 0};
+        if (view.buffer >= buffers) continue;
+        IpcBytes value;
+        TRY(ipc_body_read(loading->body, window->field, 2 + (size_t)view.buffer, view.offset,
+                          (size_t)view.offset + view.length, arena, &value, loading->error));
+        views[row].buffer = (uint32_t)row;
+        gathered[2 + row] = value.bytes;
+        sizes[row] = value.length;
+    }
+    memcpy(gathered, window->array->buffers, 2 * sizeof *gathered);
+    gathered[2 + rows] = sizes;
+    window->array->buffers = gathered;
+    window->array->n_buffers = (int64_t)rows + 3;
+    return TOTUM_OK;
 }
 
 static Status read_views(const Window *window) {
@@ -130,7 +160,10 @@ static Status read_views(const Window *window) {
     size_t *ends = starts + buffers;
     IpcBytes bytes;
     TRY(read_bytes(window, 1, window->start * sizeof(View), window->end * sizeof(View), &bytes));
-    if (!loading->is_whole) narrow_views(window, (View *)bytes.bytes, buffers, starts, ends);
+    if (!loading->is_whole && !narrow_views(window, (View *)bytes.bytes, buffers, starts, ends)) {
+        if (loading->body->is_large) return gather_views(window, (View *)bytes.bytes, buffers);
+        loading->is_spread = true;
+    }
     for (size_t i = 0; i < buffers && !loading->is_spread; i++) {
         if (!loading->is_whole && !ends[i]) continue;
         TRY(read_bytes(window, 2 + i, starts[i], loading->is_whole ? BUFFER_END : ends[i], &bytes));

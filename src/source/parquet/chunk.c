@@ -15,6 +15,7 @@ void chunk_cursor_free(ChunkCursor *cursor) {
     pages_free(&cursor->pages);
     page_values_free(&cursor->values);
     arena_free(&cursor->dictionary_arena);
+    memory_free(cursor->dictionary_page);
 }
 
 Status chunk_cursor_start(ChunkCursor *cursor, const Footer *footer, size_t row_group) {
@@ -25,6 +26,8 @@ Status chunk_cursor_start(ChunkCursor *cursor, const Footer *footer, size_t row_
     cursor->values.previous_length = 0;
     cursor->dictionary_values.values = NULL;
     cursor->dictionary.length = 0;
+    memory_free(cursor->dictionary_page);
+    cursor->dictionary_page = NULL;
     return pages_start(&cursor->pages, chunk, footer->offset);
 }
 
@@ -52,7 +55,13 @@ static Status load_dictionary(ChunkCursor *cursor) {
                        count);
     Arena *arena = &cursor->dictionary_arena;
     arena_reset(arena);
-    bytes.at = arena_copy(arena, bytes.at, bytes.left);
+    Room *loaded = &cursor->pages.loaded;
+    if (bytes.left > cursor->pages.workshop->allowance / 2 && bytes.at == loaded->bytes) {
+        cursor->dictionary_page = loaded->bytes;
+        *loaded = (Room){0};
+    } else {
+        bytes.at = arena_copy(arena, bytes.at, bytes.left);
+    }
     if (!bytes.at) return TOTUM_MEMORY;
     TRY(page_values_start(&cursor->values, ENCODED_PLAIN, bytes));
     TRY(page_values_convert(&cursor->values, count, arena, &cursor->dictionary_values));
@@ -93,17 +102,54 @@ static Status load_enough(ChunkCursor *cursor, Bytes *out) {
     return has_more_levels ? pages_load(&cursor->pages, out) : TOTUM_OK;
 }
 
-static Status load_entries(ChunkCursor *cursor) {
+static Status start_entries(ChunkCursor *cursor, Bytes bytes) {
     const PageHeader *page = &cursor->pages.header;
     const Leaf *leaf = cursor->leaf;
-    Bytes bytes;
-    TRY(load_enough(cursor, &bytes));
     if (!take_levels(page, page->repetitions, leaf->max_repetition, &bytes, &cursor->repetitions) ||
         !take_levels(page, page->definitions, leaf->max_definition, &bytes, &cursor->definitions))
         return DAMAGED(&cursor->pages.place, "the page's levels are malformed");
     cursor->page_entries = page->value_count;
     return leaf_has_values(leaf) ? page_values_start(&cursor->values, page->encoding, bytes)
                                  : TOTUM_OK;
+}
+
+bool chunk_cursor_can_slide(const ChunkCursor *cursor) {
+    int encoding = cursor->pages.header.encoding;
+    Physical physical = cursor->leaf->physical;
+    bool is_end_to_end = (encoding == ENCODED_PLAIN && physical != PHYSICAL_BOOLEAN) ||
+                         encoding == ENCODED_DELTA_LENGTHS || encoding == ENCODED_DELTA_BYTES;
+    return is_end_to_end && can_expand(cursor->pages.codec);
+}
+
+/* Holds the levels and lengths, which come first. Nothing tells their size, so the head grows until
+ * it reaches past them. */
+static Status start_sliding(ChunkCursor *cursor) {
+    enum { FIRST_HEAD_BYTES = 16 << 10 };
+    Pages *pages = &cursor->pages;
+    FileRange page;
+    TRY(pages_locate(pages, &page));
+    size_t entry_bytes = page.length / pages->header.value_count + 1;
+    cursor->most_entries = size_max(pages->workshop->allowance / 2 / entry_bytes, 1);
+    for (size_t size = FIRST_HEAD_BYTES;; size *= 2) {
+        Bytes head;
+        TRY(pages_load_head(pages, page, size_min(size, page.length), &head));
+        Status status = start_entries(cursor, head);
+        if (size >= page.length) return status;
+        if (status != TOTUM_OK || (leaf_has_values(cursor->leaf) && !cursor->values.bytes.left))
+            continue;
+        cursor->values.rest = (FileRange){page.input, page.offset + size, page.length - size};
+        return TOTUM_OK;
+    }
+}
+
+static Status load_entries(ChunkCursor *cursor) {
+    if (cursor->pages.header.size > cursor->pages.workshop->allowance &&
+        chunk_cursor_can_slide(cursor))
+        return start_sliding(cursor);
+    cursor->most_entries = SIZE_MAX;
+    Bytes bytes;
+    TRY(load_enough(cursor, &bytes));
+    return start_entries(cursor, bytes);
 }
 
 Status chunk_cursor_turn(ChunkCursor *cursor, uint64_t *unwanted) {

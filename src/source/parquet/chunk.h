@@ -12,11 +12,13 @@ typedef struct ChunkCursor {
     uint64_t later_entries;  /* in the pages to come */
     uint64_t unread_entries; /* at the chunk's end, which nobody will ask for */
     size_t page_entries;     /* left in this page; kept by whoever reads its levels */
+    size_t most_entries;     /* to read from it at once */
     Hybrid repetitions;
     Hybrid definitions;
     PageValues values;
 
     Arena dictionary_arena;
+    uint8_t *dictionary_page;    /* where it was too large to copy there */
     Converted dictionary_values; /* NULL before a dictionary page */
     Vector dictionary;
     uint64_t dictionary_id; /* 0 where codes are not wanted */
@@ -34,7 +36,10 @@ Status chunk_cursor_start(ChunkCursor *cursor, const Footer *footer, size_t row_
  * are passed unread, and taken off that number. */
 Status chunk_cursor_turn(ChunkCursor *cursor, uint64_t *unwanted);
 
-/* A vector whose valid rows are the page's next values. It lasts until the page is turned or the
+/* Whether the page at hand can be read through a window, and need not be held whole. */
+bool chunk_cursor_can_slide(const ChunkCursor *cursor);
+
+/* A vector whose valid rows are the page's next values. It lasts until the next is made or the
  * scratch arena is reset. */
 Status chunk_cursor_vector(ChunkCursor *cursor, size_t rows, const uint64_t *validity, Vector *out);
 

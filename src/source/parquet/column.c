@@ -35,7 +35,7 @@ Status column_reader_prepare(ColumnReader *reader, size_t *rows, Error *error) {
     if (reader->nesting || !is_stored(reader)) return TOTUM_OK;
     cursor->pages.place.error = error;
     if (cursor->page_entries == 0) TRY(chunk_cursor_turn(cursor, &(uint64_t){0}));
-    *rows = size_min(*rows, cursor->page_entries);
+    *rows = size_min(*rows, size_min(cursor->page_entries, cursor->most_entries));
     return TOTUM_OK;
 }
 

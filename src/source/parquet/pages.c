@@ -159,15 +159,34 @@ static size_t levels_size(const PageHeader *header) {
     return header->repetitions.size + header->definitions.size;
 }
 
+static Status check_claim(Pages *pages) {
+    const PageHeader *header = &pages->header;
+    size_t levels = levels_size(header);
+    if (levels <= size_min(header->stored_size, header->size) &&
+        header->size - levels <= codec_bound(pages->codec, header->stored_size - levels))
+        return TOTUM_OK;
+    return DAMAGED(&pages->place, "a page of %zu bytes cannot hold the %zu that it claims",
+                   header->stored_size, size_max(header->size, levels));
+}
+
+static Status check_sum(Pages *pages, uint32_t found) {
+    if (found == pages->header.checksum) return TOTUM_OK;
+    return DAMAGED(&pages->place, "the page does not match its checksum");
+}
+
+static Status describe_damage(Pages *pages, Status status) {
+    if (status != TOTUM_INPUT) return status;
+    return DAMAGED(&pages->place, "the page is not %s data of %zu bytes", codec_name(pages->codec),
+                   pages->header.size - levels_size(&pages->header));
+}
+
 /* Makes room for the page, and moves its levels there: in version 2 they come first, and are not
  * compressed. */
 static Status begin_expanding(Pages *pages, Bytes *stored) {
     const PageHeader *header = &pages->header;
-    Bytes levels;
-    if (!bytes_take(stored, levels_size(header), &levels) || levels.left > header->size ||
-        header->size - levels.left > codec_bound(pages->codec, header->stored_size - levels.left))
-        return DAMAGED(&pages->place, "a page of %zu bytes cannot hold the %zu that it claims",
-                       header->stored_size, size_max(header->size, levels_size(header)));
+    TRY(check_claim(pages));
+    Bytes levels = {stored->at, levels_size(header)};
+    bytes_drop(stored, levels.left);
     TRY(room_reserve(&pages->loaded, header->size, pages->workshop->run->memory));
     memcpy(pages->loaded.bytes, levels.at, levels.left);
     return TOTUM_OK;
@@ -176,8 +195,7 @@ static Status begin_expanding(Pages *pages, Bytes *stored) {
 Status pages_load(Pages *pages, Bytes *out) {
     const PageHeader *header = &pages->header;
     TRY(read_stored(pages, header->stored_size, out));
-    if (header->has_checksum && libdeflate_crc32(0, out->at, out->left) != header->checksum)
-        return DAMAGED(&pages->place, "the page does not match its checksum");
+    if (header->has_checksum) TRY(check_sum(pages, libdeflate_crc32(0, out->at, out->left)));
     if (!is_compressed(pages)) return TOTUM_OK;
     Bytes stored = *out;
     TRY(begin_expanding(pages, &stored));
@@ -185,9 +203,12 @@ Status pages_load(Pages *pages, Bytes *out) {
     size_t levels = levels_size(header);
     Status status = decompress(&pages->workshop->decompressor, pages->codec, stored.at, stored.left,
                                pages->loaded.bytes + levels, header->size - levels);
-    if (status != TOTUM_INPUT) return status;
-    return DAMAGED(&pages->place, "the page is not %s data of %zu bytes", codec_name(pages->codec),
-                   header->size - levels);
+    Room *packed = &pages->workshop->stored;
+    if (packed->capacity > pages->workshop->allowance) {
+        memory_free(packed->bytes);
+        *packed = (Room){0};
+    }
+    return describe_damage(pages, status);
 }
 
 /* As if the page were compressed evenly, and some more. Zstd needs the whole of its last block. */
@@ -216,4 +237,45 @@ Status pages_load_start(Pages *pages, size_t wanted, Bytes *out) {
         decompress_start(decompressor, pages->codec, stored.at, stored.left,
                          pages->loaded.bytes + levels, header->size - levels, wanted - levels);
     return is_enough ? TOTUM_OK : pages_load(pages, out);
+}
+
+static Status check_in_parts(Pages *pages) {
+    enum { PART_BYTES = 64 << 10 };
+    Room *room = &pages->workshop->stored;
+    uint32_t sum = 0;
+    for (uint64_t at = pages->body; at < pages->next; at += PART_BYTES) {
+        size_t size = size_min(pages->next - at, PART_BYTES);
+        TRY(read_into(pages, at, size, room));
+        sum = libdeflate_crc32(sum, room->bytes, size);
+    }
+    return check_sum(pages, sum);
+}
+
+static FileRange range_after(FileRange range, size_t skipped) {
+    return (FileRange){range.input, range.offset + skipped, range.length - skipped};
+}
+
+Status pages_locate(Pages *pages, FileRange *out) {
+    const PageHeader *header = &pages->header;
+    Workshop *workshop = pages->workshop;
+    Error *error = pages->place.error;
+    FileRange stored = *out = (FileRange){pages->place.input, pages->body, header->stored_size};
+    if (header->has_checksum) TRY(check_in_parts(pages));
+    if (!is_compressed(pages)) return TOTUM_OK;
+    TRY(check_claim(pages));
+    if (pages->spooled.length < header->size) /* twice, so that ever larger pages waste little */
+        TRY(expand_reserve(workshop->run, stored.input, &workshop->spool, 2 * header->size,
+                           &pages->spooled, error));
+    *out = (FileRange){pages->spooled.input, pages->spooled.offset, header->size};
+    size_t levels = levels_size(header);
+    TRY(expand(workshop->run, CODEC_NONE, (FileRange){stored.input, stored.offset, levels},
+               (FileRange){out->input, out->offset, levels}, error));
+    return describe_damage(pages, expand(workshop->run, pages->codec, range_after(stored, levels),
+                                         range_after(*out, levels), error));
+}
+
+Status pages_load_head(Pages *pages, FileRange page, size_t size, Bytes *out) {
+    TRY(room_reserve(&pages->loaded, size, pages->workshop->run->memory));
+    *out = (Bytes){pages->loaded.bytes, size};
+    return input_read(page.input, page.offset, size, pages->loaded.bytes, pages->place.error);
 }

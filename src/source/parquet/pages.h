@@ -3,7 +3,7 @@
 #define TOTUM_SOURCE_PARQUET_PAGES_H
 
 #include "base/run.h"
-#include "source/codec.h"
+#include "source/expand.h"
 #include "source/parquet/bytes.h"
 #include "source/parquet/footer.h"
 
@@ -51,7 +51,9 @@ Status room_reserve(Room *room, size_t size, Memory *memory);
 
 /* What the columns of one thread share. */
 typedef struct Workshop {
-    const Run *run;
+    Run *run;
+    size_t allowance; /* for one column's page */
+    Input spool;      /* for pages beyond that, decompressed */
     Decompressor decompressor;
     Room stored;   /* a page before it is decompressed */
     Arena scratch; /* lasts for a batch */
@@ -69,6 +71,7 @@ typedef struct Pages {
     uint64_t window_offset;
     size_t window_size;
     Room loaded;
+    FileRange spooled; /* its part of the spool, which serves page after page */
 } Pages;
 
 /* `workshop` and `place` are set. The chunk must lie before `limit`. */
@@ -84,5 +87,11 @@ Status pages_load(Pages *pages, Bytes *out);
 
 /* The same, but where that saves work, it gives only the first `wanted` bytes. */
 Status pages_load_start(Pages *pages, size_t wanted, Bytes *out);
+
+/* Checks the current page, and gives where its bytes lie decompressed, without holding them. */
+Status pages_locate(Pages *pages, FileRange *out);
+
+/* The first `size` bytes of that, as pages_load gives them. */
+Status pages_load_head(Pages *pages, FileRange page, size_t size, Bytes *out);
 
 #endif

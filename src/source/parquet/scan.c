@@ -1,6 +1,7 @@
 /* Dealing out a file's rows. A morsel is what is selected of a row group, or a part of that. */
 #include "kernel/kernels.h"
 #include "source/parquet/column.h"
+#include "source/parquet/need.h"
 #include "source/parquet/selection.h"
 
 /* A page that two morsels share is decompressed for each, so they are kept much longer than one. */
@@ -115,6 +116,7 @@ static void close_reader(Reader *base) {
         column_reader_free(&reader->columns[i]);
     decompressor_free(&reader->workshop.decompressor);
     memory_free(reader->workshop.stored.bytes);
+    input_close(&reader->workshop.spool);
     arena_free(&reader->workshop.scratch);
     memory_free(reader->vectors);
     memory_free(reader);
@@ -134,7 +136,7 @@ static Status open_columns(ParquetReader *reader) {
 static Status open_reader(Scan *base, Reader **out, Error *error) {
     (void)error;
     ParquetScan *scan = (ParquetScan *)base;
-    const Run *run = scan->file->run;
+    Run *run = scan->file->run;
     ParquetReader *reader = memory_zeroed(
         run->memory, sizeof *reader + scan->request->column_count * sizeof *reader->columns);
     if (!reader) return TOTUM_MEMORY;
@@ -144,6 +146,8 @@ static Status open_reader(Scan *base, Reader **out, Error *error) {
     reader->stretch = scan->selection.stretches;
     reader->workshop =
         (Workshop){.run = run,
+                   .allowance = column_allowance(run, scan->request->column_count),
+                   .spool = {.descriptor = -1},
                    .decompressor = {.memory = run->memory, .snappy = run->kernels->unpack.snappy},
                    .scratch = {.memory = run->memory}};
     Status status = open_columns(reader);
@@ -194,6 +198,7 @@ static Status plan_morsels(ParquetScan *scan, Error *error) {
 
 static void close_scan(Scan *base) {
     ParquetScan *scan = (ParquetScan *)base;
+    if (memory_wanted(scan->file->run->memory)) parquet_note_need(scan->file, scan->request);
     memory_free(scan->selection.stretches);
     memory_free(scan->shares);
     memory_free(scan);

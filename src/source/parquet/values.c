@@ -67,11 +67,28 @@ Status page_values_start(PageValues *values, int encoding, Bytes bytes) {
         return DAMAGED(values->place, "encoding %d is unknown for its type", encoding);
     values->encoding = (PageEncoding)encoding;
     values->bytes = bytes;
+    values->rest = (FileRange){0};
     return sound_if(values, start(values));
 }
 
 void page_values_free(PageValues *values) {
     memory_free(values->previous.bytes);
+    memory_free(values->window.bytes);
+}
+
+/* Makes `bytes` at least `size` long, or all that is left of the page. */
+static Status slide(PageValues *values, size_t size) {
+    enum { LEAST_WINDOW = 16 << 10 };
+    FileRange *rest = &values->rest;
+    if (values->bytes.left >= size || !rest->length) return TOTUM_OK;
+    uint64_t offset = rest->offset - values->bytes.left;
+    uint64_t left = rest->length + values->bytes.left;
+    size = size_min(size_max(size, LEAST_WINDOW), left);
+    TRY(room_reserve(&values->window, size, values->run->memory));
+    size = size_min(values->window.capacity, left);
+    values->bytes = (Bytes){values->window.bytes, size};
+    *rest = (FileRange){rest->input, offset + size, left - size};
+    return input_read(rest->input, offset, size, values->window.bytes, values->place->error);
 }
 
 /* Where each value starts depends on the length before it, which makes a chain of loads. So while
@@ -94,6 +111,15 @@ static bool read_plain_texts(Bytes *from, size_t count, Text *restrict texts) {
     return true;
 }
 
+/* Only reading them tells how long they are together. */
+static Status slide_over_texts(PageValues *values, size_t count, Text *texts) {
+    while (!read_plain_texts(&values->bytes, count, texts)) {
+        TRY(sound_if(values, values->rest.length));
+        TRY(slide(values, values->bytes.left + values->bytes.left / 2 + 1));
+    }
+    return TOTUM_OK;
+}
+
 static Status read_lengths(PageValues *values, Deltas *deltas, size_t count, Arena *scratch,
                            uint32_t **out) {
     *out = padded_array(scratch, count, sizeof **out);
@@ -104,6 +130,10 @@ static Status read_lengths(PageValues *values, Deltas *deltas, size_t count, Are
 static Status read_delta_texts(PageValues *values, size_t count, Arena *scratch, Text *texts) {
     uint32_t *lengths;
     TRY(read_lengths(values, &values->deltas, count, scratch, &lengths));
+    size_t total = 0;
+    for (size_t i = 0; values->rest.length && i < count; i++)
+        total += lengths[i];
+    TRY(slide(values, total));
     Bytes bytes = values->bytes;
     for (size_t i = 0; i < count; i++) {
         Bytes value;
@@ -145,8 +175,7 @@ static Status read_texts(PageValues *values, size_t count, Arena *scratch, const
     Text *texts = padded_array(scratch, count, sizeof *texts);
     if (!texts) return TOTUM_MEMORY;
     *out = texts;
-    if (values->encoding == ENCODED_PLAIN)
-        return sound_if(values, read_plain_texts(&values->bytes, count, texts));
+    if (values->encoding == ENCODED_PLAIN) return slide_over_texts(values, count, texts);
     TRY(read_delta_texts(values, count, scratch, texts));
     if (values->encoding == ENCODED_DELTA_BYTES)
         TRY(restore_prefixes(values, count, scratch, texts));
@@ -160,6 +189,7 @@ static Status read_fixed(PageValues *values, size_t count, Arena *scratch, const
     Bytes taken = {0};
     if (values->encoding != ENCODED_DELTA) {
         size_t size = values->encoding == ENCODED_PLAIN ? count * length : count;
+        TRY(slide(values, size));
         TRY(sound_if(values, bytes_take(&values->bytes, size, &taken)));
         *out = taken.at;
         if (values->encoding == ENCODED_PLAIN) return TOTUM_OK;

@@ -18,15 +18,17 @@ typedef struct PageValues {
     Deltas prefixes; /* how much each value shares with the one before */
     Room previous;
     size_t previous_length;
-    size_t stride; /* between split streams */
+    size_t stride;  /* between split streams */
+    FileRange rest; /* of a page that is not held whole: what follows `bytes` */
+    Room window;    /* which slides over such a page */
 } PageValues;
 
 /* The first three fields are set. The bytes are padded, and are borrowed. */
 Status page_values_start(PageValues *values, int encoding, Bytes bytes);
 void page_values_free(PageValues *values);
 
-/* Gives the next values as they are stored, padded but perhaps not aligned: `leaf->length` bytes
- * each, a Text for each byte array, or a uint32_t for each boolean or code. */
+/* Gives the next values, until the next call, as they are stored, padded but perhaps not aligned:
+ * `leaf->length` bytes each, a Text for each byte array, or a uint32_t for each boolean or code. */
 Status page_values_read(PageValues *values, size_t count, Arena *scratch, const void **out);
 
 /* Room for the output of an unpacking loop. */

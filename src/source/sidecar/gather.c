@@ -15,6 +15,9 @@ typedef struct Pass {
 
 typedef struct Gatherer {
     Pass *pass;
+    Crew *crew;
+    bool may_recruit; /* for this morsel */
+    ptrdiff_t reader_bytes;
     Reader *reader;
     ZonePiece *pieces;
     Arena scratch;
@@ -30,11 +33,22 @@ static Status note_length(RowCensus *census, size_t morsel, uint64_t rows, Memor
     return TOTUM_OK;
 }
 
+/* Help is called only once it is known what a reader holds. */
+static Status read_batch(Gatherer *gatherer, Batch *batch, Error *error) {
+    ptrdiff_t balance = memory_thread_balance();
+    TRY(gatherer->reader->next(gatherer->reader, batch, error));
+    gatherer->reader_bytes += memory_thread_balance() - balance;
+    crew_weigh(gatherer->crew, gatherer->reader_bytes);
+    if (gatherer->may_recruit) crew_recruit(gatherer->crew);
+    gatherer->may_recruit = false;
+    return TOTUM_OK;
+}
+
 static Status count_morsel(Gatherer *gatherer, size_t morsel, Error *error) {
     uint64_t rows = 0;
     Batch batch;
     do {
-        TRY(gatherer->reader->next(gatherer->reader, &batch, error));
+        TRY(read_batch(gatherer, &batch, error));
         rows += batch.rows;
     } while (batch.rows);
     Pass *pass = gatherer->pass;
@@ -51,7 +65,7 @@ static Status add_morsel(Gatherer *gatherer, size_t morsel, Error *error) {
     uint64_t row = census->starts[morsel];
     uint64_t end = morsel + 1 < census->count ? census->starts[morsel + 1] : census->rows;
     for (Batch batch;; row += batch.rows) {
-        TRY(gatherer->reader->next(gatherer->reader, &batch, error));
+        TRY(read_batch(gatherer, &batch, error));
         if (batch.rows > end - row || (!batch.rows && row < end)) return STATUS_RETYPE;
         if (!batch.rows) break;
         for (size_t i = 0; i < pass->width; i++) {
@@ -68,13 +82,13 @@ static Status add_morsel(Gatherer *gatherer, size_t morsel, Error *error) {
 
 static Status take_morsels(Gatherer *gatherer, Crew *crew, size_t worker, Error *error) {
     const Pass *pass = gatherer->pass;
-    while (!crew_failed(crew)) {
+    while (!crew_failed(crew) && !crew_is_surplus(crew, worker)) {
         Morsel morsel;
         crew_position(crew, worker, UINT64_MAX);
         TRY(gatherer->reader->claim(gatherer->reader, &morsel, error));
         if (!morsel.found) break;
         crew_position(crew, worker, morsel.index);
-        if (!morsel.is_last) crew_recruit(crew);
+        gatherer->may_recruit = !morsel.is_last;
         TRY(run_poll(pass->run, pass->counting ? -1 : morsel.fraction, error));
         TRY((pass->counting ? count_morsel : add_morsel)(gatherer, morsel.index, error));
     }
@@ -85,6 +99,7 @@ static Status work(Crew *crew, size_t worker, void *context, Error *error) {
     Pass *pass = context;
     Memory *memory = pass->run->memory;
     Gatherer gatherer = {.pass = pass,
+                         .crew = crew,
                          .pieces = memory_zeroed(memory, pass->width * sizeof(ZonePiece)),
                          .scratch = {.memory = memory}};
     if (!gatherer.pieces) return TOTUM_MEMORY;

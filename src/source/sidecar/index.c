@@ -12,6 +12,7 @@
 
 /* A cell is one zone of one column. An index is built in memory, which its cells bound. */
 enum { CELL_BYTES = 50, USUAL_MOST_CELLS = 1 << 21, MOST_CELLS = 1 << 23 };
+enum { BUILDING_BYTES = 1024 }; /* of the memory limit for each, at most: states, texts, the file */
 enum { USUAL_ZONE_ROWS = 8192, LONG_ZONE_ROWS = 128 << 10 };
 
 typedef struct Indexer {
@@ -49,6 +50,7 @@ static Status plan_zones(Indexer *indexer, Error *error) {
         content->zone_rows = choose_zone_rows(content->rows, columns, indexer->input.size);
     uint64_t zones = zones_of_rows(content->rows, content->zone_rows);
     uint64_t most = MOST_CELLS / size_max(columns, 1);
+    run_needs(indexer->run, size_min(zones, most) * columns * BUILDING_BYTES);
     if (zones <= most) return TOTUM_OK;
     error_describe(error, TOTUM_LIMIT, NO_SPAN,
                    "'%s' would have %" PRIu64 " zones, and the limit for %zu columns is %" PRIu64,
@@ -87,7 +89,9 @@ static Status build(Indexer *indexer, Error *error) {
     indexer->content.builders = indexer->builders;
     for (size_t i = 0; i < source->schema.count; i++)
         TRY(open_builder(indexer, i, error));
+    if (indexer->request->is_rehearsal) run->cancelled = true;
     TRY(gather_zones(run, source, &indexer->census, indexer->builders, error));
+    TRY(run_poll(run, 1, error));
     return sidecar_encode(&indexer->content, run, &indexer->bytes, error);
 }
 

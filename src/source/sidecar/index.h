@@ -13,6 +13,7 @@ typedef struct IndexRequest {
     uint64_t zone_rows; /* 0 to choose */
     ZoneAggregate sums[MOST_INDEX_SUMS];
     size_t sum_count;
+    bool is_rehearsal; /* only finds what memory is needed, and ends as cancelled */
 } IndexRequest;
 
 typedef struct IndexSummary {

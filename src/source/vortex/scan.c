@@ -195,8 +195,34 @@ static uint64_t choose_morsel_rows(const Run *run, const VortexSelection *select
     return size_min(round_up(size_max(part, 1), LEAST_MORSEL_ROWS), MOST_MORSEL_ROWS);
 }
 
+/* The most bytes of segments that a cursor on it holds at once. */
+static size_t held_bytes(const Layout *layout, size_t field) {
+    size_t most = 0;
+    for (uint64_t first = 0; first < layout->rows;) {
+        size_t part = field;
+        uint64_t row = first;
+        const Layout *leaf = layout_descend(layout, &part, &row);
+        size_t bytes = leaf->segment ? leaf->segment->length : 0;
+        for (size_t i = 0; i < leaf->child_count; i++)
+            bytes += held_bytes(&leaf->children[i], WHOLE_VALUE);
+        most = size_max(most, bytes);
+        first += size_max(leaf->rows - row, 1);
+    }
+    return most;
+}
+
+/* For the error that names a memory limit that would do. */
+static void note_need(const VortexScan *scan) {
+    enum { DECODED_PER_STORED = 4 };
+    size_t held = 0;
+    for (size_t i = 0; i < scan->request->column_count; i++)
+        held += held_bytes(&scan->file->root, field_of(scan, i));
+    run_needs_for_reader(scan->file->run, DECODED_PER_STORED * held);
+}
+
 static void close_scan(Scan *base) {
     VortexScan *scan = (VortexScan *)base;
+    if (memory_wanted(scan->file->run->memory)) note_need(scan);
     pthread_mutex_destroy(&scan->lock);
     memory_free(scan->selection.ranges);
     memory_free(scan);

@@ -3,6 +3,7 @@
 #include <zstd.h>
 
 #include "source/codec.h"
+#include "source/contexts.h"
 #include "source/vortex/encodings/ranges.h"
 
 enum { LENGTH_SIZE = 4, COUNTING_ROWS = 1 << 16 };
@@ -80,7 +81,7 @@ static Status split_texts(Array *array, Frame *frame, Text rest) {
 static Status unpack_frame(Array *array, Frame *frame) {
     const Zstd *zstd = array->state;
     char *bytes = arena_allocate(&array->segment->arena, frame->size);
-    ZSTD_DCtx *context = bytes ? ZSTD_createDCtx() : NULL;
+    ZSTD_DCtx *context = bytes ? zstd_context_new(array->segment->run->memory) : NULL;
     if (!context) return TOTUM_MEMORY;
     size_t size = ZSTD_decompress_usingDict(context, bytes, frame->size, frame->packed.bytes,
                                             frame->packed.length, zstd->dictionary.bytes,

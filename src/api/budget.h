@@ -1,0 +1,21 @@
+/* What follows from a run's memory limit: its default, its threads, and its error. */
+#ifndef TOTUM_API_BUDGET_H
+#define TOTUM_API_BUDGET_H
+
+#include "base/run.h"
+
+/* Enough for one thread to read, group and sort rows of ordinary size, however many. */
+enum { WORKING_BYTES = 16 << 20 };
+
+size_t budget_default(void);
+
+/* The most that `limit` can feed. */
+size_t budget_threads(size_t limit);
+
+/* Whether work that ended in `status` was stopped by the limit, and not by the system. */
+bool budget_refused(const Run *run, Status status);
+
+/* Describes that, with a limit that would do. Gives STATUS_OVER_LIMIT. */
+Status budget_describe(const Run *run, Error *error);
+
+#endif
