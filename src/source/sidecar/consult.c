@@ -38,7 +38,7 @@ static Status open_maps(Reading *reading, Arena *arena, Error *error) {
         (ScanRequest){.columns = columns, .column_count = count, .batch_rows = ZONES_AT_ONCE};
     TRY(sidecar_file_check(consultation->file, columns, count, error));
     TRY(ipc_shelf_init(&reading->shelf, &consultation->file->ipc));
-    TRY(ipc_cursor_init(&reading->cursor, &reading->shelf, &reading->stored, 0));
+    TRY(ipc_cursor_init(&reading->cursor, &reading->shelf, &reading->stored, consultation->run, 0));
     reading->cursor.end = consultation->file->ipc.rows;
     return TOTUM_OK;
 }

@@ -10,6 +10,7 @@ typedef struct Consultation {
     const Field *fields;        /* of the file, as it was indexed */
     const ScanRequest *request; /* has a judge, and one range or none */
     const uint8_t *wants;       /* for each of its columns: those of the judge's that still hold */
+    Run *run;
 
     /* The results. After a fault, zones from `judged` on are all pending. */
     size_t judged;

@@ -64,7 +64,8 @@ static Status narrow(Source *source, NarrowScan *scan, Error *error) {
     uint8_t *wants = arena_allocate(&scan->arena, request->column_count);
     if (!wants) return TOTUM_MEMORY;
     if (!choose_wants(source, request, wants)) return TOTUM_OK;
-    Consultation consultation = {&sidecar->file, sidecar->schema.fields, request, .wants = wants};
+    Consultation consultation = {&sidecar->file, sidecar->schema.fields, request, .wants = wants,
+                                 .run = sidecar->run};
     TRY(sidecar_consult(&consultation, &scan->arena, error));
     if (consultation.has_fault) TRY(warn(sidecar, consultation.fault.message));
     if (!consultation.judged) return TOTUM_OK;
