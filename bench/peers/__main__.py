@@ -11,6 +11,7 @@ from .command import measure_huge_file, measure_small_files
 from .data import saved_as, table_file, write_index
 from .engines import LOADERS, PEERS, TOTUM_AVX2
 from .files import openers
+from .limit import measure_limits
 from .measure import measure, measure_small_sums
 from .report import chart, fastest_peer, lead, markdown
 from .workloads import WORKLOADS
@@ -50,6 +51,9 @@ def main() -> None:
         results += measure_small_files(arguments.command, arguments.rounds)
     if re.search(arguments.only, "heap"):
         results.append(measure_huge_file(arguments.command, arguments.folder, arguments.threads))
+    results += measure_limits(
+        arguments.only, arguments.command, arguments.folder, arguments.threads
+    )
     packages = (*PEERS.values(), "pyarrow", "vortex-data")
     versions = ", ".join(f"{name} {version(name)}" for name in packages)
     text = f"{arguments.threads} threads, up to {arguments.rounds} rounds; {versions}.\n\n"

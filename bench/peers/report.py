@@ -6,6 +6,7 @@ from math import log2
 from statistics import geometric_mean
 
 from .engines import PEERS, TOTUM, TOTUM_AVX2
+from .limit import UNLIMITED
 from .measure import Result
 
 MIB = 1 << 20
@@ -110,6 +111,18 @@ def heap_table(results: list[Result]) -> str:
     return table(["File", "Seconds", "Heap MiB", "Resident MiB"], rows)
 
 
+def limit_table(results: list[Result]) -> str:
+    def row(result: Result) -> list[str]:
+        names = (TOTUM, UNLIMITED, "DuckDB")
+        times = (f"{result.seconds[n]:.2f}" if n in result.seconds else "fails" for n in names)
+        peaks = (f"{result.peak[n] / MIB:.0f}" if n in result.peak else "" for n in names)
+        cost = result.seconds[TOTUM] / result.seconds[UNLIMITED]
+        return [result.name, *times, f"{cost:.2f}", *peaks]
+
+    header = ["Median seconds", TOTUM, "Unlimited", "DuckDB", "Times unlimited"]
+    return table([*header, "Resident MiB", "Unlimited's", "DuckDB's"], map(row, results))
+
+
 def markdown(results: list[Result]) -> str:
     sections = (
         ("GROUP BY", "grouped", times_table),
@@ -120,6 +133,7 @@ def markdown(results: list[Result]) -> str:
         ("With a zone map", "indexed", indexed_table),
         ("The command on a small file", "command", times_table),
         ("Memory on a huge file", "heap", heap_table),
+        ("Under a memory limit", "limit", limit_table),
         ("No groups", "whole", times_table),
         ("count(DISTINCT)", "distinct", times_table),
         ("Lists", "list", times_table),
