@@ -59,7 +59,11 @@ void job_end(Job *job) {
 }
 
 Status job_finish(Job *job, Status status, Error *error) {
-    if (budget_refused(&job->run, status)) status = budget_describe(&job->run, error);
+    if (budget_refused(&job->run, status)) {
+        if (job->source) job->source->close(job->source); /* which may say what it needs */
+        job->source = NULL;
+        status = budget_describe(&job->run, error);
+    }
     job_end(job);
     return status;
 }

@@ -44,7 +44,7 @@ static Status refill(Flow *flow) {
     TRY(input_read(flow->from.input, flow->from.offset, flow->in_end, flow->in, flow->error));
     flow->from.offset += flow->in_end;
     flow->from.length -= flow->in_end;
-    return run_poll(flow->run, -1, flow->error);
+    return TOTUM_OK;
 }
 
 static Status flush(Flow *flow) {
@@ -61,6 +61,11 @@ static Status flush(Flow *flow) {
     memmove(flow->out, flow->out + flow->out_end - kept, kept);
     flow->out_start = flow->out_end = kept;
     return TOTUM_OK;
+}
+
+static Status make_room(Flow *flow) {
+    TRY(flush(flow));
+    return run_poll(flow->run, -1, flow->error);
 }
 
 /* ---- Snappy and raw LZ4, whose libraries take only whole blocks ---- */
@@ -86,7 +91,7 @@ static inline void move_bytes(uint8_t *to, const uint8_t *from, size_t length) {
 static inline Status put_literal(Flow *flow, size_t length) {
     for (size_t part; length; length -= part) {
         if (flow->in_at == flow->in_end) TRY(refill(flow));
-        if (flow->out_end == OUT_BYTES) TRY(flush(flow));
+        if (flow->out_end == OUT_BYTES) TRY(make_room(flow));
         part = size_min(length, size_min(flow->in_end - flow->in_at, OUT_BYTES - flow->out_end));
         move_bytes(flow->out + flow->out_end, flow->in + flow->in_at, part);
         flow->in_at += part;
@@ -107,7 +112,7 @@ static Status fetch_far(Flow *flow, size_t distance, size_t *part) {
 static inline Status put_copy(Flow *flow, size_t distance, size_t length) {
     if (distance == 0) return TOTUM_INPUT;
     for (size_t part; length; length -= part) {
-        if (flow->out_end == OUT_BYTES) TRY(flush(flow));
+        if (flow->out_end == OUT_BYTES) TRY(make_room(flow));
         part = size_min(size_min(length, distance), OUT_BYTES - flow->out_end);
         uint8_t *out = flow->out + flow->out_end;
         if (distance <= flow->out_end)
@@ -241,7 +246,7 @@ static Status step_brotli(Flow *flow) {
 static Status pour_steps(Flow *flow, FlowStep step) {
     while (has_input(flow) || !flow->is_between) {
         if (has_input(flow)) TRY(refill(flow));
-        if (flow->out_end == OUT_BYTES) TRY(flush(flow));
+        if (flow->out_end == OUT_BYTES) TRY(make_room(flow));
         size_t before = flow->in_at + flow->out_end;
         TRY(step(flow));
         if (flow->in_at + flow->out_end == before && (has_input(flow) || !flow->is_between))

@@ -16,6 +16,11 @@ static inline void run_needs_for_reader(Run *run, size_t bytes) {
     run_needs(run, 4 * size_min(bytes, SIZE_MAX / 16));
 }
 
+/* The same for one value, of which grouping and sorting hold a few copies in their shares. */
+static inline void run_needs_for_value(Run *run, size_t bytes) {
+    run_needs(run, 10 * size_min(bytes, SIZE_MAX / 64));
+}
+
 typedef struct Morsel {
     bool found;      /* false once the scan has no more */
     bool is_last;    /* known to be so; false where unknown */

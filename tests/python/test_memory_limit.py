@@ -184,15 +184,24 @@ def test_the_named_limit_counts_what_was_never_reached(tmp_path, write):
     assert frame.collect(memory_limit=enough).to_pylist() == [{"n": 36_000_000}]
 
 
+@pytest.mark.parametrize("write", [pyarrow.csv.write_csv, pyarrow.feather.write_feather])
+def test_the_named_limit_counts_the_longest_value(tmp_path, write):
+    table = pa.table({"k": range(3), "v": ["a", "b" * 3 * MIB, "c" * 9 * MIB]})
+    write(table, tmp_path / "t")
+    frame = totum.query("SELECT k, max(v) AS v FROM t GROUP BY k ORDER BY v", {"t": tmp_path / "t"})
+    enough = named_limit(frame.collect, memory_limit=1)
+    assert pa.table(frame.collect(memory_limit=enough)).cast(table.schema) == table
+
+
 def test_describing_and_indexing(tmp_path):
     path = tmp_path / "t.csv"
-    pyarrow.csv.write_csv(pa.table({f"c{i}": range(50) for i in range(400)}), path)
+    pyarrow.csv.write_csv(pa.table({f"c{i}": range(5) for i in range(1500)}), path)
     frame = totum.read(path)
     enough = named_limit(frame.describe, memory_limit=1)
     assert pa.table(frame.describe(memory_limit=enough)) == pa.table(frame.describe())
     enough = named_limit(totum.index, path, zone_rows=1, memory_limit=1)
     assert list(tmp_path.iterdir()) == [path]
-    assert totum.index(path, zone_rows=1, memory_limit=enough).to_pylist()[0]["zones"] == 50
+    assert totum.index(path, zone_rows=1, memory_limit=enough).to_pylist()[0]["zones"] == 5
 
 
 @unsanitized

@@ -2,11 +2,27 @@
 
 #include "source/csv/encoding.h"
 #include "source/csv/header.h"
+#include "source/csv/pieces.h"
 #include "source/csv/sharing.h"
 #include "source/csv/table.h"
 
+/* Finds the longest row, for the error that names a memory limit that would do. Claiming a piece
+ * tells where its rows lie without holding them. It looks only so far, as the error is waiting. */
+static void note_need(const CsvFile *file) {
+    enum { MOST_PIECES = 32 << 10 };
+    Walk walk;
+    walk_begin(&walk, file, file->body);
+    for (size_t i = 0; i < MOST_PIECES; i++) {
+        pieces_claim(&walk.pieces, &walk.piece, &walk.morsel);
+        if (!walk.morsel.found || walk.piece.status != TOTUM_OK) break;
+        run_needs_for_value(file->run, walk.piece.rows_end - walk.piece.rows_start);
+    }
+    walk_end(&walk);
+}
+
 static void close_table(Source *source) {
     CsvTable *table = (CsvTable *)source;
+    if (memory_wanted(table->file.run->memory)) note_need(&table->file);
     input_close(&table->recoded);
     arena_free(&table->arena);
     memory_free(table);

@@ -41,12 +41,51 @@ static size_t dictionaries_size(IpcBody *body, const IpcField *field) {
     return most;
 }
 
+/* Of the text in the body's batch, by its offsets or views. */
+static size_t longest_value(IpcBody *body, const IpcField *field, Arena *scratch) {
+    enum { PART_ROWS = 8192, VIEW_BYTES = 16 };
+    bool has_views = field->layout->encoding == ENCODING_BYTE_VIEWS;
+    size_t step = has_views ? VIEW_BYTES : field->layout->width;
+    size_t longest = 0;
+    for (size_t first = 0; first < body->batch->rows; first += PART_ROWS) {
+        size_t rows = size_min(body->batch->rows - first, PART_ROWS);
+        IpcBytes part;
+        Error ignored;
+        arena_reset(scratch);
+        if (ipc_body_read(body, field, 1, first * step, (first + rows + !has_views) * step, scratch,
+                          &part, &ignored) != TOTUM_OK)
+            break;
+        for (size_t row = 0; row < rows; row++) {
+            uint32_t word, next = 0;
+            memcpy(&word, part.bytes + row * step, sizeof word);
+            if (!has_views) memcpy(&next, part.bytes + (row + 1) * step, sizeof next);
+            longest = size_max(longest, has_views ? word : next - word);
+        }
+    }
+    return longest;
+}
+
+static void note_values(IpcBody *body, const IpcField *field, Run *run) {
+    enum { HARMLESS_BYTES = 1 << 20 };
+    Encoding encoding = field->layout->encoding;
+    if (encoding != ENCODING_BYTES && encoding != ENCODING_BYTE_VIEWS) return;
+    const IpcFile *file = body->file;
+    Arena scratch = {.memory = run->memory};
+    for (size_t i = 0; i < file->records.count; i++) {
+        size_t size = size_in(body, &file->records.items[i], &file->shape, field);
+        if (size > HARMLESS_BYTES && ipc_body_set_large(body, run) == TOTUM_OK)
+            run_needs_for_value(run, size_min(size, longest_value(body, field, &scratch)));
+    }
+    arena_free(&scratch);
+}
+
 void ipc_note_need(const IpcFile *file, const ScanRequest *request, Run *run) {
     IpcBody body;
     ipc_body_init(&body, file);
     size_t held = 0;
     for (size_t i = 0; i < request->column_count; i++) {
         const IpcField *field = &file->shape.columns[request->columns[i]];
+        note_values(&body, field, run);
         size_t most = 0;
         for (size_t j = 0; is_held_whole(field) && j < file->records.count; j++)
             most = size_max(most, size_in(&body, &file->records.items[j], &file->shape, field));

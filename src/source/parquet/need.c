@@ -2,6 +2,8 @@
 
 #include "source/parquet/chunk.h"
 
+enum { FEW_VALUES = 64 };
+
 typedef struct Need {
     size_t dictionary;
     size_t page;   /* the largest that is held whole */
@@ -16,6 +18,10 @@ static void weigh_chunk(ChunkCursor *cursor, const Footer *footer, size_t group,
     while (pages->next < pages->end && pages_next(pages) == TOTUM_OK) {
         if (page->size > codec_bound(pages->codec, page->stored_size)) return;
         bool is_dictionary = page->kind == PAGE_DICTIONARY;
+        run_needs_for_value(pages->workshop->run, page->size / size_max(page->value_count, 1));
+        /* One value of a few may be nearly all of the page. */
+        if (page->value_count <= FEW_VALUES)
+            run_needs_for_reader(pages->workshop->run, 2 * page->size);
         if (!is_dictionary && chunk_cursor_can_slide(cursor)) continue;
         size_t *most = is_dictionary ? &need->dictionary : &need->page;
         size_t decoded = is_dictionary ? size_min(page->value_count, page->size) * sizeof(Text) : 0;

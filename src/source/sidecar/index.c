@@ -12,7 +12,9 @@
 
 /* A cell is one zone of one column. An index is built in memory, which its cells bound. */
 enum { CELL_BYTES = 50, USUAL_MOST_CELLS = 1 << 21, MOST_CELLS = 1 << 23 };
-enum { BUILDING_BYTES = 1024 }; /* of the memory limit for each, at most: states, texts, the file */
+/* At most this much of the memory limit goes to each cell, and to each column's states and reader.
+ */
+enum { BUILDING_BYTES = 1024, COLUMN_BYTES = 64 << 10 };
 enum { USUAL_ZONE_ROWS = 8192, LONG_ZONE_ROWS = 128 << 10 };
 
 typedef struct Indexer {
@@ -50,7 +52,7 @@ static Status plan_zones(Indexer *indexer, Error *error) {
         content->zone_rows = choose_zone_rows(content->rows, columns, indexer->input.size);
     uint64_t zones = zones_of_rows(content->rows, content->zone_rows);
     uint64_t most = MOST_CELLS / size_max(columns, 1);
-    run_needs(indexer->run, size_min(zones, most) * columns * BUILDING_BYTES);
+    run_needs(indexer->run, columns * (size_min(zones, most) * BUILDING_BYTES + COLUMN_BYTES));
     if (zones <= most) return TOTUM_OK;
     error_describe(error, TOTUM_LIMIT, NO_SPAN,
                    "'%s' would have %" PRIu64 " zones, and the limit for %zu columns is %" PRIu64,
