@@ -90,7 +90,12 @@ def mean(numbers):
 def forms(table):
     measures = [f.count(), f.count("v"), f.sum("v"), f.sum("price"), f.sum("x")]
     measures += [f.sum("x", nans="include"), f.sum("big"), f.sum("big", overflow="widen")]
-    measures += [f.sum("v", overflow="error"), f.avg("big"), f.avg("price"), f.avg("x")]
+    measures += [
+        f.sum("v", overflow="error"),
+        f.avg("big", overflow="widen"),
+        f.avg("price"),
+        f.avg("x"),
+    ]
     measures += [f.min("x"), f.max("price"), f.max("word"), f.min("day")]
     measures += [f.count_distinct("word"), f.sum("price").distinct(), f.avg("x").distinct()]
     measures += [f.count().filter(col("v") > 1)]

@@ -41,10 +41,9 @@ static totum_status open_query(Work *work, const totum_named_frame *tables, size
 }
 
 /* Writes a table to a file, and gives the frame that reads it back. */
-static totum_status through_file(Work *work, const totum_table *table, const char *ending,
-                                 const totum_frame **frame) {
+static totum_status through_file(Work *work, const totum_table *table, const totum_frame **frame) {
     char **path = &work->paths[work->path_count++];
-    require(asprintf(path, "%s/%zu%s", work->question->folder, work->path_count, ending) > 0,
+    require(asprintf(path, "%s/%zu.state", work->question->folder, work->path_count) > 0,
             "asprintf");
     FILE *file = fopen(*path, "w");
     require(file != NULL, *path);
@@ -61,7 +60,7 @@ static totum_status through_file(Work *work, const totum_table *table, const cha
 static totum_status save_state(Work *work, const totum_frame *frame, const totum_frame **saved) {
     totum_table **state = new_stage(work);
     TRY(totum_frame_partial(frame, work->question->options, state, work->error));
-    return through_file(work, *state, ".state", saved);
+    return through_file(work, *state, saved);
 }
 
 /* `saved` may be one of `states`. */
@@ -97,31 +96,35 @@ static const totum_named_frame *find_table(Work *work) {
     return NULL;
 }
 
-static totum_status collect_to_file(Work *work, const totum_frame *frame, uint64_t *rows,
-                                    const totum_frame **saved) {
+/* Gives a frame of the same rows in memory, whose types are no longer guesses. */
+static totum_status fix_types(Work *work, const totum_frame *frame, uint64_t *rows,
+                              const totum_frame **fixed) {
     totum_table *table;
+    struct ArrowArrayStream stream;
     TRY(totum_frame_collect(frame, NULL, &table, work->error));
     *rows = totum_table_rows(table);
-    totum_status status = through_file(work, table, ".arrow", saved);
+    totum_status status = totum_table_stream(table, &stream, work->error);
     totum_table_free(table);
-    return status;
+    TRY(status);
+    totum_frame **made = new_frame(work);
+    TRY(totum_frame_from_stream(&stream, NULL, made, work->error));
+    *fixed = *made;
+    return TOTUM_OK;
 }
 
-/* The parts are Arrow files, so that each has the types of the whole. */
 static totum_status merge_parts(Work *work, const totum_named_frame *table) {
-    uint64_t rows;
-    const totum_frame *whole;
     const totum_frame *states[PARTS];
-    TRY(collect_to_file(work, table->frame, &rows, &whole));
     for (uint64_t i = 0; i < PARTS; i++) {
         totum_frame **head = new_frame(work);
         totum_frame **slice = new_frame(work);
         totum_frame **query = new_frame(work);
         totum_named_frame part = {.name = table->name};
-        uint64_t part_rows;
+        const totum_frame *whole; /* a stream is read once */
+        uint64_t rows;
+        TRY(fix_types(work, table->frame, &rows, &whole));
         TRY(totum_frame_limit(whole, rows * (i + 1) / PARTS, NULL, head, work->error));
         TRY(totum_frame_offset(*head, rows * i / PARTS, NULL, slice, work->error));
-        TRY(collect_to_file(work, *slice, &part_rows, &part.frame));
+        TRY(fix_types(work, *slice, &rows, &part.frame));
         TRY(open_query(work, &part, 1, query));
         TRY(save_state(work, *query, &states[PARTS - 1 - i]));
     }
