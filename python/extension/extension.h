@@ -45,6 +45,7 @@ PyObject *wrap_expr(totum_expr *expr);
 PyObject *wrap_measure(totum_measure *measure);
 PyObject *wrap_frame(totum_frame *frame);
 PyObject *wrap_table(totum_table *table);
+PyObject *wrap_split(totum_split *split);
 
 /* Converters for "O&", each to a pointer to its handle. */
 int as_options(PyObject *object, void *out);
@@ -52,6 +53,7 @@ int as_expr(PyObject *object, void *out);
 int as_measure(PyObject *object, void *out);
 int as_frame(PyObject *object, void *out);
 int as_table(PyObject *object, void *out);
+int as_split(PyObject *object, void *out);
 
 /* The handles in a tuple. The caller frees the result with PyMem_Free. */
 void *handles_of(PyObject *tuple, int (*convert)(PyObject *, void *));
@@ -103,6 +105,7 @@ extern PyMethodDef EXPR_FUNCTIONS[];
 extern PyMethodDef SOURCE_FUNCTIONS[];
 extern PyMethodDef STEP_FUNCTIONS[];
 extern PyMethodDef RUN_FUNCTIONS[];
+extern PyMethodDef SPLIT_FUNCTIONS[];
 
 int arrow_init(void);
 int add_array_type(PyObject *module);

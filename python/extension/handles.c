@@ -5,6 +5,7 @@ static const char EXPR[] = "totum.expr";
 static const char MEASURE[] = "totum.measure";
 static const char FRAME[] = "totum.frame";
 static const char TABLE[] = "totum.table";
+static const char SPLIT[] = "totum.split";
 
 /* `kind` is one of the names above, and is told by its address. */
 static void free_handle(const char *kind, void *handle) {
@@ -15,6 +16,7 @@ static void free_handle(const char *kind, void *handle) {
     if (kind == MEASURE) totum_measure_free(handle);
     if (kind == FRAME) totum_frame_free(handle);
     if (kind == TABLE) totum_table_free(handle);
+    if (kind == SPLIT) totum_split_free(handle);
     exception_restore(exception);
 }
 
@@ -49,6 +51,10 @@ PyObject *wrap_table(totum_table *table) {
     return wrap(TABLE, table);
 }
 
+PyObject *wrap_split(totum_split *split) {
+    return wrap(SPLIT, split);
+}
+
 static int unwrap(const char *kind, PyObject *object, void *out) {
     void *handle = PyCapsule_GetPointer(object, kind);
     memcpy(out, &handle, sizeof handle);
@@ -73,6 +79,10 @@ int as_frame(PyObject *object, void *out) {
 
 int as_table(PyObject *object, void *out) {
     return unwrap(TABLE, object, out);
+}
+
+int as_split(PyObject *object, void *out) {
+    return unwrap(SPLIT, object, out);
 }
 
 void *handles_of(PyObject *tuple, int (*convert)(PyObject *, void *)) {

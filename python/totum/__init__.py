@@ -10,6 +10,8 @@
 Data goes in and out by the Arrow PyCapsule interface, so no other package is needed.
 """
 
+from typing import TYPE_CHECKING
+
 from totum import _core, functions
 from totum._accumulator import Accumulator
 from totum._core import Array
@@ -45,3 +47,16 @@ __all__ = [
     "query",
     "read",
 ]
+
+
+if TYPE_CHECKING:
+    from totum import dask as dask
+else:
+
+    def __getattr__(name: str) -> object:
+        """`totum.dask` is imported at its first use, since it needs an extra."""
+        if name != "dask":
+            raise AttributeError(f"module 'totum' has no attribute {name!r}")
+        from importlib import import_module
+
+        return import_module("totum.dask")

@@ -286,7 +286,7 @@ def from_arrow(data: ArrowData) -> Frame:
     """A frame of any object with `__arrow_c_stream__`, or of a batch with `__arrow_c_array__`.
 
     The data is not copied. A table can be run any number of times. A reader can be run once, and a
-    second run is an `input` error.
+    second run is an `input` error. A Dask dataframe is taken too, for `totum.dask.collect`.
     """
     return Frame(arrow_frame(data))
 

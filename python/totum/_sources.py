@@ -36,7 +36,14 @@ class ArrowType(Protocol):
     def __arrow_c_schema__(self) -> object: ...
 
 
-ArrowData: TypeAlias = ArrowStream | ArrowArray
+class DaskFrame(Protocol):
+    """A Dask dataframe."""
+
+    @property
+    def npartitions(self) -> int: ...
+
+
+ArrowData: TypeAlias = ArrowStream | ArrowArray | DaskFrame
 
 # In these packages, what has a length holds its rows.
 _HOLD_ROWS = ("pyarrow", "polars", "pandas", "totum")
@@ -120,8 +127,19 @@ def _stream_frame(source: ArrowStream) -> _core.Frame:
     return frame
 
 
+def _is_dask_frame(source: object) -> bool:
+    return any(
+        kind.__name__ == "DataFrame" and kind.__module__.partition(".")[0] in ("dask", "dask_expr")
+        for kind in type(source).__mro__
+    )
+
+
 def arrow_frame(source: ArrowData) -> _core.Frame:
-    """The frame of an Arrow object."""
+    """The frame of an Arrow object or a Dask dataframe."""
+    if _is_dask_frame(source):
+        from totum._dask_frames import Partitions
+
+        return _core.from_opener(Partitions(source))
     if hasattr(source, "__arrow_c_stream__"):
         return _stream_frame(cast(ArrowStream, source))
     if hasattr(source, "__arrow_c_array__"):

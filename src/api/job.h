@@ -19,6 +19,7 @@ typedef struct Job {
     bool stops_at_cut; /* executing gives the rows of a state */
     bool reads_once;   /* its source is not a file, so the work cannot begin again */
     bool is_rehearsal; /* the work must leave nothing behind, and may stop once it has begun */
+    bool takes_no_fingerprints; /* for that state */
     Input input;
     Source *source;
     Arena arena; /* holds the plan and `use` */

@@ -55,6 +55,7 @@ static Status write_recipe(Job *job, Texts *texts, Error *error) {
 static Status write_sources(Job *job, Buffer *out, Error *error) {
     const Merger *merger = merger_of(job->source);
     List prints = {0};
+    if (job->takes_no_fingerprints) return TOTUM_OK;
     if (merger)
         TRY(list_copy(&merger->fingerprints, &job->arena, sizeof(Fingerprint), &prints));
     else if (!job->source || job->run.rows_scanned || job->run.zones_answered)

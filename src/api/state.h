@@ -5,8 +5,7 @@
 #include "api/job.h"
 
 /* Runs the job's frame up to its cut, and seals the rows. A job whose `source` is already set runs
- * on that, with the types that it has settled; its fingerprints are those of that source's pieces.
- * To make shards of a state, see fingerprints_shard and header_seal. */
+ * on that, with the types that it has settled. */
 Status job_state(Job *job, totum_table **state, Error *error);
 
 #endif

@@ -13,7 +13,11 @@ package = pathlib.Path(totum.__file__).parent
 assert package.is_relative_to(sys.prefix), package
 assert {"py.typed", "_core.pyi", "_core.abi3.so"} <= {file.name for file in package.iterdir()}
 assert importlib.metadata.version("totum") == totum.__version__
-assert importlib.metadata.requires("totum") == ['datafusion>=55; extra == "datafusion"']
+assert importlib.metadata.requires("totum") == [
+    'dask[distributed]>=2025.1; extra == "dask"',
+    'pyarrow>=15; extra == "dask"',
+    'datafusion>=55; extra == "datafusion"',
+]
 print(totum.query("SELECT sum(price) AS total FROM t", {"t": "prices.csv"}).collect().to_pylist())
 """
 

@@ -1,0 +1,148 @@
+/* Cutting a state by a hash of its keys. */
+#include "api/call.h"
+#include "api/job.h"
+#include "api/result.h"
+#include "column/digest.h"
+#include "saved/fingerprint.h"
+#include "saved/header.h"
+
+enum { MOST_SHARDS = 1 << 16 };
+
+typedef struct Sharding {
+    Run *run;
+    const Table *state;
+    size_t key_count;
+    Table **shards;
+    size_t count;
+    Arena scratch;
+    ParcelWriter writer;
+} Sharding;
+
+/* Each shard has a run of hashes, so finer shards lie within coarser ones. */
+static uint32_t shard_of(const Sharding *sharding, const Batch *batch, size_t row) {
+    return (uint32_t)((digest_row(batch, sharding->key_count, row) >> 32) * sharding->count >> 32);
+}
+
+/* The shards of a state that did not fit in memory are spilled too. */
+static Status keep_rows(Sharding *sharding, Table *shard, const Batch *batch, Error *error) {
+    if (!sharding->state->file) {
+        Chunk *chunk;
+        TRY(chunk_of_batch(batch, &shard->schema, shard->memory, &chunk, error));
+        return table_add_chunk(shard, chunk);
+    }
+    if (!shard->file) TRY(spill_file_open(sharding->run, &shard->file, error));
+    Parcel parcel;
+    TRY(parcel_write(&sharding->writer, shard->file, sharding->run, batch, shard->schema.count,
+                     &parcel, error));
+    return table_add_parcel(shard, parcel);
+}
+
+static Status take_rows(Sharding *sharding, Table *shard, const Batch *batch, const uint32_t *rows,
+                        size_t count, Error *error) {
+    Vector *columns = arena_allocate(&sharding->scratch, shard->schema.count * sizeof *columns);
+    if (!columns) return TOTUM_MEMORY;
+    for (size_t i = 0; i < shard->schema.count; i++)
+        TRY(vector_take(&batch->columns[i], rows, count, &sharding->scratch, &columns[i]));
+    return keep_rows(sharding, shard, &(Batch){count, columns}, error);
+}
+
+/* A counting sort of the rows by shard. */
+static Status deal_rows(void *context, const Batch *batch, Error *error) {
+    Sharding *sharding = context;
+    Arena *scratch = &sharding->scratch;
+    arena_reset(scratch);
+    uint32_t *owners = arena_allocate(scratch, batch->rows * sizeof *owners);
+    uint32_t *rows = arena_allocate(scratch, batch->rows * sizeof *rows);
+    size_t *ends = arena_zeroed(scratch, (sharding->count + 1) * sizeof *ends);
+    if (!owners || !rows || !ends) return TOTUM_MEMORY;
+    for (size_t row = 0; row < batch->rows; row++) {
+        owners[row] = shard_of(sharding, batch, row);
+        ends[owners[row] + 1]++;
+    }
+    for (size_t i = 0; i < sharding->count; i++)
+        ends[i + 1] += ends[i];
+    for (size_t row = 0; row < batch->rows; row++)
+        rows[ends[owners[row]]++] = (uint32_t)row;
+    for (size_t i = 0, start = 0; i < sharding->count; start = ends[i++])
+        if (start < ends[i])
+            TRY(take_rows(sharding, sharding->shards[i], batch, rows + start, ends[i] - start,
+                          error));
+    return run_poll(sharding->run, -1, error);
+}
+
+static Status seal_shard(Sharding *sharding, Header header, size_t index, Error *error) {
+    List prints = {0};
+    arena_reset(&sharding->scratch);
+    TRY(fingerprints_read(header.sources, "", &sharding->scratch, &prints, error));
+    fingerprints_shard(&prints, index, sharding->count);
+    Buffer sources = {.memory = sharding->run->memory};
+    fingerprints_write(&prints, &sources);
+    header.sources = (Text){sources.length ? sources.bytes : "", sources.length};
+    Status status = buffer_status(&sources);
+    if (status == TOTUM_OK)
+        status = header_seal(sharding->shards[index], header, sharding->run, error);
+    buffer_free(&sources);
+    return status;
+}
+
+static size_t count_keys(Text columns) {
+    size_t count = 0;
+    for (Text line; take_line(&columns, &line);)
+        count += line.length > 4 && memcmp(line.bytes, "key ", 4) == 0;
+    return count;
+}
+
+static Status make_shards(Sharding *sharding, totum_table **out, Error *error) {
+    const Table *state = sharding->state;
+    Memory *memory = sharding->run->memory;
+    Header header;
+    TRY(header_read(state->metadata, state->schema, "the table", &header, error));
+    sharding->key_count = size_min(count_keys(header.columns), state->schema.count);
+    sharding->shards = memory_zeroed(memory, sharding->count * sizeof(Table *));
+    if (!sharding->shards) return TOTUM_MEMORY;
+    for (size_t i = 0; i < sharding->count; i++)
+        TRY(table_new(&state->schema, memory, &sharding->shards[i]));
+    TRY(table_visit(state, memory, deal_rows, sharding, error));
+    for (size_t i = 0; i < sharding->count; i++) {
+        TRY(seal_shard(sharding, header, i, error));
+        TRY(result_new(table_retain(sharding->shards[i]), sharding->run, &out[i]));
+    }
+    return TOTUM_OK;
+}
+
+static Status shard_state(Run *run, const Table *state, size_t count, totum_table **out,
+                          Error *error) {
+    Sharding sharding = {.run = run,
+                         .state = state,
+                         .count = count,
+                         .scratch = {.memory = run->memory},
+                         .writer = parcel_writer(run->memory)};
+    Status status = make_shards(&sharding, out, error);
+    for (size_t i = 0; sharding.shards && i < count; i++)
+        table_release(sharding.shards[i]);
+    for (size_t i = 0; status != TOTUM_OK && i < count; i++) {
+        totum_table_free(out[i]);
+        out[i] = NULL;
+    }
+    memory_free(sharding.shards);
+    arena_free(&sharding.scratch);
+    parcel_writer_free(&sharding.writer);
+    return status;
+}
+
+totum_status totum_table_shard(const totum_table *state, size_t count, const totum_options *options,
+                               totum_table **shards, totum_error *error) {
+    for (size_t i = 0; shards && i < count; i++)
+        shards[i] = NULL;
+    if (!state || !shards) return call_lacks(__func__, "a state and places for its shards", error);
+    Error described;
+    Job job;
+    Status status = count >= 1 && count <= MOST_SHARDS
+                        ? job_begin(&job, NULL, options, &described)
+                        : FAIL(&described, TOTUM_USAGE, "expected 1 to %d shards, but got %zu",
+                               MOST_SHARDS, count);
+    if (status == TOTUM_OK)
+        status = job_finish(&job, shard_state(&job.run, state->rows, count, shards, &described),
+                            &described);
+    return call_end(status, &described, error);
+}

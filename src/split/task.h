@@ -1,0 +1,58 @@
+/* A task is a table of files, cut down to some of its members, and what to do with them. It keeps
+ * the whole table's columns and types, so its rows are read just as they would be among all. */
+#ifndef TOTUM_SPLIT_TASK_H
+#define TOTUM_SPLIT_TASK_H
+
+#include "source/files/table.h"
+#include "split/wire.h"
+
+typedef enum TaskKind {
+    TASK_SURVEY, /* report the members' layouts */
+    TASK_SETTLE, /* report the evidence of all their cells in some columns */
+    TASK_STATE,  /* run the draft on them */
+    TASK_KINDS,
+} TaskKind;
+
+typedef struct Task {
+    TaskKind kind;
+    /* What makes a relative path absolute. It ends in "/./", so that messages can be rid of it. */
+    const char *base;
+    bool reads_stream;     /* its one member is a partition, which is given when it is run */
+    const size_t *columns; /* to settle */
+    size_t column_count;
+    Text draft;           /* in its stored form */
+    const char *stranger; /* the path of the table's, or NULL */
+} Task;
+
+/* `members` are copies of some of the table's. */
+void task_pack(Packer *out, const Task *task, const FileTable *table, const Member *members,
+               size_t count);
+
+/* `*table` is the caller's to close, also after a failure. It holds the task, but for the draft,
+ * which stays in `bytes`. `stream` is NULL unless the task is to read one. */
+Status task_unpack(Text bytes, Run *run, StreamHolder *stream, Task *task, FileTable **table,
+                   Error *error);
+
+/* Notes the size and the time of a member's file. */
+Status member_stamp(Member *member, Error *error);
+/* Fails if some file is no longer as it was noted. */
+Status task_check_stamps(const Task *task, const FileTable *table, Error *error);
+
+/* Gives the paths in a message as they were written. */
+void task_restore_paths(const Task *task, char *message);
+
+/* Numbers the layouts of some members, so that each is packed once. Starts as zeros and an arena.
+ */
+typedef struct LayoutNumbers {
+    Arena arena;
+    Map numbers;
+} LayoutNumbers;
+
+/* Packs the layout's number, and says whether it is new. The first is 0, and so on. */
+bool pack_layout_number(Packer *out, LayoutNumbers *known, const Layout *layout);
+
+/* What a survey learns of a member, apart from its layout. */
+void pack_member_facts(Packer *out, const Member *member);
+void unpack_member_facts(Unpacker *in, Member *member);
+
+#endif
