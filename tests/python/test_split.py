@@ -131,11 +131,13 @@ def test_one_file_has_no_partition_keys_and_keeps_its_warnings():
 def test_the_case_files(tmp_path):
     compared = 0
     for case in read_cases(tmp_path):
-        if case.error or not case.tables:
+        try:
+            frame = case.frame()
+        except totum.Error:  # the parser's
             continue
-        found = outcome(by_tasks, case.frame(), 2)
+        found = outcome(by_tasks, frame, 2)
         if found[0] != "unsupported":
-            assert found == outcome(whole, case.frame()), case.place
+            assert found == outcome(whole, frame), case.place
             compared += 1
     assert compared > 200
 
