@@ -427,10 +427,10 @@ TOTUM_API totum_status totum_table_write(const totum_table *table, const char *f
 TOTUM_API totum_status totum_frame_partial(const totum_frame *frame, const totum_options *options,
                                            totum_table **state, totum_error *error);
 
-/* The result of one plan over the rows of all its states. Each of `states` is a frame from
- * totum_frame_read (a file, a glob or a folder of states), or from a stream or a factory; `count`
- * is at least 1. They are read and checked when the frame is used. Collecting it finishes the plan,
- * and totum_frame_partial merges the states into one. Returned: totum_frame_free. */
+/* The result of one plan over the rows of `count` states, at least 1. Each is from a stream, a
+ * factory, or totum_frame_read (a file, glob or folder). Their metadata is checked now, and their
+ * rows by each run. Collecting the frame finishes the plan, further steps may be added, and
+ * totum_frame_partial merges the states into one. Returned: totum_frame_free. */
 TOTUM_API totum_status totum_frame_merge(const totum_frame *const *states, size_t count,
                                          const totum_options *options, totum_frame **frame,
                                          totum_error *error);
