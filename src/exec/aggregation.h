@@ -24,7 +24,7 @@ Status aggregation_merge(Aggregation *aggregation, size_t worker, const Batch *b
 
 /* In place of aggregation_scan, gives rows of the schema of `cut`, which is borrowed. With DISTINCT
  * a group has several: one for its other partials, and each of the rest for a part of one set. */
-Status aggregation_scan_states(Aggregation *aggregation, const Cut *cut, Scan **scan, Error *error);
+Status aggregation_scan_states(Aggregation *aggregation, const Cut *cut, Scan **out, Error *error);
 
 /* Whether a batch may have more than BATCH_ROWS rows. */
 bool aggregation_takes_long_batches(const GroupingShape *shape);

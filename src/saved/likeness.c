@@ -196,7 +196,7 @@ static Status walk_step(Walk *walk, const Plan *plan) {
 
 Status likeness_of(const Recipe *recipe, Schema held, Arena *arena, Likeness *likeness) {
     *likeness = (Likeness){0};
-    Walk walk = {.recipe = recipe, .held = held, .arena = arena, .out = likeness};
+    Walk walk = {recipe, held, arena, likeness, .columns = &(Trait){0}};
     TRY(walk_step(&walk, recipe->plan));
     uint64_t *aspects = likeness->aspects;
     aspects[ASPECT_FINISH] = walk.rows;

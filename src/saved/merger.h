@@ -47,7 +47,7 @@ Status merger_add(Merger *merger, const Holding *holding, Run *run, Error *error
 Status merger_complete(Merger *merger, Error *error);
 
 /* The source of the recipe's draft: a StateSource, which borrows the merger. */
-Status merger_open_source(const Merger *merger, Run *run, Source **source);
+Status merger_open_source(const Merger *merger, Run *run, Source **out);
 
 /* NULL unless the source came from merger_open_source. */
 const Merger *merger_of(Source *source);

@@ -29,7 +29,7 @@ typedef struct Place {
 /* Checks a state's columns against their lines and the recipe, and gives the place of each of its
  * measures. A failure is TOTUM_INPUT with a clause, or TOTUM_UNSUPPORTED for a later form. */
 Status recipe_read_columns(const Recipe *recipe, Text lines, Schema stored, Arena *arena,
-                           const Place **places, Error *error);
+                           const Place **out, Error *error);
 
 /* The position of the measure with this AggregateCall.written, or SIZE_MAX. */
 size_t recipe_measure(const Recipe *recipe, size_t written);

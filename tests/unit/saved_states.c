@@ -82,7 +82,8 @@ static void any_allocation_may_fail(void **path) {
         if (answer.status == TOTUM_OK || !budget_has_failed(&budget))
             expect_rows(answer, "a,2,2.0,1.0,1\nb,2,6.0,3.0,2\nc,1,2.5,2.5,1\n");
         else /* a stream can report it only as text */
-            expect_error(answer, answer.status == TOTUM_INPUT ? TOTUM_INPUT : TOTUM_MEMORY, "memory");
+            expect_error(answer, answer.status == TOTUM_INPUT ? TOTUM_INPUT : TOTUM_MEMORY,
+                         "memory");
         end_attempt(&attempt);
         assert_int_equal(budget.bytes, 0);
         if (!budget_has_failed(&budget)) break;
