@@ -44,7 +44,8 @@ static uint64_t effect_of(const Expr *call, const Type *argument) {
         (!type_zone_offset(type, &offset) || offset))
         return digest_text(3, text_of(type->zone));
     if (is_cast(call)) return 0;
-    if (type->kind == TYPE_FLOAT) return digest_word(4, call->type.width); /* it may round */
+    if (type->kind == TYPE_FLOAT)
+        return digest_text(4, text_of(call->function->name)); /* it may round */
     const char *name = call->function->name;
     Type total; /* decides where a list's sum overflows */
     bool adds = strcmp(name, "list_sum") == 0 || strcmp(name, "list_avg") == 0;

@@ -8,6 +8,7 @@ import shutil
 import warnings
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -97,13 +98,13 @@ def test_any_split_gives_the_exact_result(kind, count, groups):
         names=["k", "v", "p"],
     )
     cuts = [0, *sorted(rng.randint(0, count) for _ in range(5)), count]
-    states = [state(EVERYTHING, table[start:end]) for start, end in zip(cuts, cuts[1:])]
+    states = [state(EVERYTHING, table[start:end]) for start, end in pairwise(cuts)]
     while len(states) > 2:
         rng.shuffle(states)
         states[:2] = [totum.merge(states[:2], partial=True, threads=rng.choice([1, 3]))]
     found = {row["k"]: list(row.values()) for row in totum.merge(states).to_pylist()}
     members = {}
-    for key, value, passed in zip(keys, values, passes):
+    for key, value, passed in zip(keys, values, passes, strict=True):
         members.setdefault(key, []).append((value, passed))
     assert found == {key: exactly(key, group, kind) for key, group in members.items()}
 
