@@ -7,11 +7,11 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import columns
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
+import columns
 import totum
 
 PROGRAM = Path(totum.__file__).parents[2] / "totum"
