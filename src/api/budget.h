@@ -7,6 +7,9 @@
 /* Enough for one thread to read, group and sort rows of ordinary size, however many. */
 enum { WORKING_BYTES = 16 << 20 };
 
+/* Enough for each column of a wide table: its batches, buffers and states. */
+enum { COLUMN_BYTES = 64 << 10 };
+
 size_t budget_default(void);
 
 /* The most that `limit` can feed. */

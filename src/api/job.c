@@ -60,6 +60,7 @@ void job_end(Job *job) {
 
 Status job_finish(Job *job, Status status, Error *error) {
     if (budget_refused(&job->run, status)) {
+        run_needs(&job->run, job->use.column_count * COLUMN_BYTES);
         if (job->source) job->source->close(job->source); /* which may say what it needs */
         job->source = NULL;
         status = budget_describe(&job->run, error);
