@@ -240,20 +240,21 @@ static bool overlap(Share a, Share b) {
 
 static Status warn(Run *run, const Fingerprint *a, const Fingerprint *b, size_t *count) {
     if (++*count > MOST_WARNINGS) return TOTUM_OK;
-    const char *and = a->state == b->state ? "" : " and in ";
-    const char *other = a->state == b->state ? "" : b->state;
+    bool is_one_state = strcmp(a->state, b->state) == 0;
+    const char *joint = is_one_state ? "" : " and in ";
+    const char *other = is_one_state ? "" : b->state;
     if (!a->name.length)
         return run_warn(run, "duplicate", "the same rows from memory are counted twice, in %s%s%s",
-                        a->state, and, other);
+                        a->state, joint, other);
     if (a->size != b->size)
         return run_warn(run, "duplicate",
                         "rows of '%s' are counted twice, in %s%s%s: '%s' starts with the same 64 "
                         "KiB, so it seems to be that file with rows added",
-                        a->name.bytes, a->state, and, other, b->name.bytes);
+                        a->name.bytes, a->state, joint, other, b->name.bytes);
     bool is_copy = text_compare(a->name, b->name) != 0;
     return run_warn(run, "duplicate", "'%s'%s%s%s is counted twice, in %s%s%s", a->name.bytes,
                     is_copy ? " (also named '" : "", is_copy ? b->name.bytes : "",
-                    is_copy ? "')" : "", a->state, and, other);
+                    is_copy ? "')" : "", a->state, joint, other);
 }
 
 /* Of one source's fingerprints, in the order of their rows. */

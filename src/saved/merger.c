@@ -191,7 +191,7 @@ static Status bind_joined(const Joining *joining, Variant *variant, Error *error
 static Status refuse_plan(const Variant *first, const Variant *other, Aspect aspect, Memory *memory,
                           Error *error) {
     Buffer clause = {.memory = memory};
-    likeness_tell(aspect, &first->joined, &other->joined, &clause);
+    likeness_tell(aspect, &first->own, &other->own, &clause);
     Status status = clause.failed ? TOTUM_MEMORY : TOTUM_INPUT;
     if (!clause.failed) {
         error_describe(error, status, NO_SPAN, "%s and %s are states of different plans: %s",
@@ -280,15 +280,30 @@ static Status fit_variant(Joining *joining, Variant *variant, Error *error) {
                 : refuse_widening(variant, "the query may compute other values from that", error);
 }
 
+/* Types that clash are beside the point where the states are plainly of different queries. */
+static Status explain_clash(Joining *joining, const Variant *variant, Error *error) {
+    const Variant *first = variant_at(joining->merger, 0);
+    Likeness one, other;
+    TRY(likeness_of(&first->own, first->own.input, &joining->scratch, &one));
+    TRY(likeness_of(&variant->own, variant->own.input, &joining->scratch, &other));
+    if (one.aspects[ASPECT_NAMES] == other.aspects[ASPECT_NAMES]) return TOTUM_INPUT;
+    return refuse_plan(first, variant, ASPECT_NAMES, joining->scratch.memory, error);
+}
+
+static Status join_variant(Joining *joining, const Variant *variant, Error *error) {
+    const Recipe *own = &variant->own;
+    for (size_t i = 0; i < own->use.column_count; i++) {
+        Status status =
+            join_column(joining, &own->input.fields[own->use.columns[i]], variant->label, error);
+        TRY(status == TOTUM_INPUT ? explain_clash(joining, variant, error) : status);
+    }
+    return TOTUM_OK;
+}
+
 static Status join(Joining *joining, Error *error) {
     Merger *merger = joining->merger;
-    for (size_t i = 0; i < merger->variants.count; i++) {
-        const Variant *variant = variant_at(merger, i);
-        const Recipe *own = &variant->own;
-        for (size_t used = 0; used < own->use.column_count; used++)
-            TRY(join_column(joining, &own->input.fields[own->use.columns[used]], variant->label,
-                            error));
-    }
+    for (size_t i = 0; i < merger->variants.count; i++)
+        TRY(join_variant(joining, variant_at(merger, i), error));
     for (size_t i = 0; i < merger->variants.count; i++)
         TRY(fit_variant(joining, variant_at(merger, i), error));
     merger->recipe = &variant_at(merger, 0)->joined;

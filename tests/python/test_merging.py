@@ -277,6 +277,11 @@ def test_another_plan_is_refused_by_its_difference(text, rules, words):
     assert words in refusal([state(BY_KEY, data), state(text, data, **rules)])
 
 
+def test_another_plan_is_told_before_its_types():
+    counts = state("SELECT k, count(v) FROM t GROUP BY k", {"k": [1], "v": ["x"]})
+    assert "different plans" in refusal([state(BY_KEY, {"k": [1], "v": [2]}), counts])
+
+
 # ---- Damage ----
 
 
