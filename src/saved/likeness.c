@@ -197,7 +197,8 @@ static Status walk_step(Walk *walk, const Plan *plan) {
 
 Status likeness_of(const Recipe *recipe, Schema held, Arena *arena, Likeness *likeness) {
     *likeness = (Likeness){0};
-    Walk walk = {recipe, held, arena, likeness, .columns = &(Trait){0}};
+    Walk walk = {recipe, held, arena, likeness, .columns = arena_allocate(arena, 0)};
+    if (!walk.columns) return TOTUM_MEMORY;
     TRY(walk_step(&walk, recipe->plan));
     uint64_t *aspects = likeness->aspects;
     aspects[ASPECT_FINISH] = walk.rows;
