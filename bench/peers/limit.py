@@ -77,12 +77,12 @@ def check_bits(trial: Trial, ways: dict[str, list[str]], folder: Path) -> None:
     paths = [folder / "limited.csv", folder / "unlimited.csv"]
     for name, path in zip((TOTUM, UNLIMITED), paths, strict=True):
         subprocess.run([*(w for w in ways[name] if w != "--format=arrow"), "-o", path], check=True)
-    if not filecmp.cmp(*paths, shallow=False):
+    if not filecmp.cmp(paths[0], paths[1], shallow=False):
         raise SystemExit(f"{trial.name}: the limit changed the answer")
 
 
 def measure_trial(trial: Trial, totum: Path, folder: Path, threads: int) -> Result:
-    duckdb.sql(trial.rows).write_parquet(str(folder / "rows.parquet"))
+    duckdb.execute(f"COPY ({trial.rows}) TO '{folder}/rows.parquet'")
     ways = commands(trial, totum, folder, threads)
     check_bits(trial, ways, folder)
     for name in (TOTUM, UNLIMITED):
