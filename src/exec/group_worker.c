@@ -1,6 +1,7 @@
 #include "exec/group_worker.h"
 
 #include "aggregate/partial.h"
+#include "aggregate/state.h"
 #include "exec/group_spill.h"
 
 enum {
@@ -292,6 +293,8 @@ Status group_worker_absorb(GroupWorker *worker, const Vector *keys, const Vector
         TRY(key_table_assign(&table->keys, packed, count, NULL, found, error));
     }
     TRY(states_grow(table->states, group_table_count(table)));
+    /* These groups may get no partial at all, and must then be known to be empty. */
+    if (worker->shape->call_count) TRY(start_counting_rows(table->states));
     _Alignas(64) uint32_t ids[BATCH_ROWS] = {0};
     for (size_t i = 0; i < count; i++)
         ids[rows[i]] = has_keys ? found[i] : 1;

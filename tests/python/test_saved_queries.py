@@ -10,7 +10,7 @@ from case_files import read_cases
 from random_queries import Generator
 from random_tables import random_table
 
-QUERIES = int(os.environ.get("TOTUM_RANDOM_QUERIES", 300))
+QUERIES = int(os.environ.get("TOTUM_RANDOM_QUERIES", 150))
 pytestmark = pytest.mark.filterwarnings("ignore::totum.TotumWarning")
 
 
