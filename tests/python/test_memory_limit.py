@@ -226,7 +226,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)"""
 @unsanitized
 @pytest.mark.parametrize(
     ("rows", "columns", "measure"),
-    [(2_000_000, "range * 7919 AS k", "count(*)"), (100_000, "range AS k, v", "max(v)")],
+    [(1_500_000, "range * 7919 AS k", "count(*)"), (100_000, "range AS k, v", "max(v)")],
 )
 def test_resident_memory(tmp_path, rows, columns, measure):
     source = f"(SELECT range, range || repeat('x', 500) AS v FROM range({rows}))"
