@@ -58,7 +58,8 @@ static PyObject *split_next(PyObject *Py_UNUSED(module), PyObject *arguments) {
         return NULL;
     size_t count = (size_t)PyTuple_Size(tuple);
     totum_bytes *reports = PyMem_Calloc(count, sizeof *reports);
-    PyObject *tasks = reports ? PyList_New(0) : PyErr_NoMemory();
+    if (!reports) return PyErr_NoMemory();
+    PyObject *tasks = PyList_New(0);
     for (size_t i = 0; tasks && i < count; i++)
         if (!as_bytes(PyTuple_GetItem(tuple, (Py_ssize_t)i), &reports[i])) Py_CLEAR(tasks);
     int is_last = 0;

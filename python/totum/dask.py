@@ -82,9 +82,12 @@ def collect(
 
 
 def _checked(outcome: _Value | Error) -> _Value:
-    if isinstance(outcome, Error):
-        raise outcome
-    return outcome
+    if not isinstance(outcome, Error):
+        return outcome
+    if outcome.code == "memory":  # the caller's own limit is not the one at fault
+        hint = "give the workers more memory, or fewer threads"
+        raise Error("memory", f"on a worker, {outcome.message}", hint)
+    raise outcome
 
 
 class _Job:

@@ -28,9 +28,9 @@ typedef struct Task {
 void task_pack(Packer *out, const Task *task, const FileTable *table, const Member *members,
                size_t count);
 
-/* `*table` is the caller's to close, also after a failure. It holds the task, but for the draft,
+/* The table is the caller's to close, also after a failure. It holds the task, but for the draft,
  * which stays in `bytes`. `stream` is NULL unless the task is to read one. */
-Status task_unpack(Text bytes, Run *run, StreamHolder *stream, Task *task, FileTable **table,
+Status task_unpack(Text bytes, Run *run, StreamHolder *stream, Task *task, FileTable **out,
                    Error *error);
 
 /* Notes the size and the time of a member's file. */

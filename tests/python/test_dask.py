@@ -64,7 +64,7 @@ def tables(tmp_path_factory):
     random = np.random.default_rng(1)
     rows = pd.DataFrame(
         {
-            "k": random.integers(0, 3000, ROWS),
+            "k": random.integers(0, 1000, ROWS),
             "x": random.normal(size=ROWS) * 10.0 ** random.integers(-20, 20, ROWS),
             "m": random.integers(0, 1000, ROWS),
             "s": [f"s{number}" for number in random.integers(0, 50, ROWS)],
@@ -115,7 +115,7 @@ def started(client):
 
 
 def choose_shuffle(monkeypatch):
-    monkeypatch.setattr(totum.dask, "_MOST_MERGED_BYTES", 700_000)
+    monkeypatch.setattr(totum.dask, "_MOST_MERGED_BYTES", 900_000)
 
 
 @pytest.mark.parametrize("way", ["tree", "shuffle"])

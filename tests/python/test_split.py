@@ -12,6 +12,8 @@ from case_files import read_cases
 from splits import bits, by_tasks, finish, last_tasks, run
 from totum import _core
 from totum._arguments import options
+from totum.functions import count
+from vortex_files import FROZEN
 
 ROWS = 60_000
 MANY = "".join(f"{number % 3},{number}\n" for number in range(ROWS))  # more than any sample
@@ -163,6 +165,23 @@ def test_a_large_file_is_cut(kind, layout):
     assert not layout or all(rows % 2500 == 0 for rows in scanned)
     for text in (SUMS, "SELECT count(*), min(v) FROM t", "SELECT count(*) FROM t WHERE k > 2"):
         assert_same(totum.query(text, {"t": "large"}))
+
+
+def test_a_vortex_file_is_cut():
+    path = max(FROZEN.rglob("*.vortex"), key=os.path.getsize)
+    frame = totum.read(path)
+    frame = frame.group_by(list(frame.schema)[0]).agg(count())
+    assert len(last_tasks(frame, 3)) > 1
+    assert_same(frame)
+
+
+def test_a_spilled_state_has_spilled_shards():
+    large_file("arrow")
+    frame = totum.query("SELECT v, count(*) FROM 'large' WHERE k = 0 GROUP BY v")
+    (task,) = last_tasks(frame, 1)
+    shards = _core.state_shards(options(), run(task, force_spill=True), 3)
+    assert totum.Table(shards[-1]).profile["bytes_spilled"]
+    assert outcome(finish, shards) == outcome(whole, frame)
 
 
 def test_pieces_use_an_index():

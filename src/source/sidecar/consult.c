@@ -90,7 +90,7 @@ static void leave_zones(Consultation *consultation, size_t first, size_t end) {
 }
 
 static Status judge_zones(Consultation *consultation, const Zones *zones, Error *error) {
-    uint64_t pending[ZONES_AT_ONCE / 64];
+    uint64_t pending[ZONES_AT_ONCE / 64] = {0};
     bitmap_fill(pending, zones->count);
     for (size_t i = 0; consultation->request->ranges && i < zones->count; i++)
         if (!is_asked_whole(consultation, consultation->judged + i)) bitmap_clear(pending, i);
