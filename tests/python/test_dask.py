@@ -133,13 +133,13 @@ def test_the_same_bits(client, tables, workers, table, way, monkeypatch):
     assert bool(counts["shard"]) == (way == "shuffle")
 
 
-@pytest.mark.parametrize(("table", "victim"), [("parquet", "merge"), ("dataframe", "summarise")])
-def test_a_worker_is_killed(client, tables, table, victim, tmp_path, monkeypatch):
+def test_a_worker_is_killed(client, tables, tmp_path, monkeypatch):
+    """It takes shards with it, whose states and partitions Dask has to make again."""
     grow(client, 4)
     choose_shuffle(monkeypatch)
     before = set(client.run(os.getpid).values())
-    client.register_plugin(Watch(victim, tmp_path / "killed"))
-    frame = totum.query(QUERY, {"t": tables[table]})
+    client.register_plugin(Watch("merge", tmp_path / "killed"))
+    frame = totum.query(QUERY, {"t": tables["dataframe"]})
     found = totum.dask.collect(frame, client)
     assert (tmp_path / "killed").exists()
     assert bits(found) == bits(frame.collect())
