@@ -63,12 +63,20 @@ static Status shape_result(Aggregation *aggregation) {
     return TOTUM_OK;
 }
 
-/* The sets and the result's grouping have equal shares. */
-static size_t share_of_each(const Aggregation *aggregation) {
-    size_t groupings = 1;
+static size_t count_sets(const Aggregation *aggregation) {
+    size_t sets = 0;
     for (size_t i = 0; aggregation->operands && i < aggregation->shape.input_count; i++)
-        groupings += call_needs_set(aggregation->operands[i].call);
-    return run_share(aggregation->run) / groupings;
+        sets += call_needs_set(aggregation->operands[i].call);
+    return sets;
+}
+
+/* Its rows grow wider with each set, so it keeps a third however many they are. */
+static size_t share_of_result(const Aggregation *aggregation) {
+    return run_share(aggregation->run) / size_min(count_sets(aggregation) + 1, 3);
+}
+
+static size_t share_of_set(const Aggregation *aggregation) {
+    return (run_share(aggregation->run) - share_of_result(aggregation)) / count_sets(aggregation);
 }
 
 static Status open_sets(Aggregation *aggregation) {
@@ -82,7 +90,7 @@ static Status open_sets(Aggregation *aggregation) {
             keys[key] = given->keys[key];
         keys[given->key_count] = given->inputs[operand->call->input];
         operand->set_shape = (GroupingShape){.keys = keys, .key_count = given->key_count + 1};
-        TRY(grouping_open(&operand->set_shape, aggregation->run, share_of_each(aggregation),
+        TRY(grouping_open(&operand->set_shape, aggregation->run, share_of_set(aggregation),
                           &operand->set));
         aggregation->set_count++;
     }
@@ -103,7 +111,7 @@ Status aggregation_open(const GroupingShape *shape, Run *run, Aggregation **out)
         TRY(shape_result(aggregation));
         TRY(open_sets(aggregation));
     }
-    return grouping_open(&aggregation->shape, run, share_of_each(aggregation),
+    return grouping_open(&aggregation->shape, run, share_of_result(aggregation),
                          &aggregation->result);
 }
 

@@ -13,8 +13,9 @@ enum { PARTITION_GROUPS = 1 << 15 };
  * With no states to move, the two cost about the same. */
 enum { FEW_WORKERS = 3 };
 
-/* A worker needs about this for one batch, so with less it would only spill more often. */
-enum { LEAST_ALLOWANCE = 512 << 10 };
+/* A worker needs about the least for one batch. Below the fair allowance it spills every few
+ * batches, and a reader would split partitions down to single groups. */
+enum { LEAST_ALLOWANCE = 128 << 10, FAIR_ALLOWANCE = 512 << 10 };
 
 /* Zones are few beside rows, so their worker gets this part of a thread's allowance. */
 enum { ZONE_PART = 8 };
@@ -41,13 +42,20 @@ static size_t most_workers(const Run *run) {
     return run->threads + 1;
 }
 
+/* Only DISTINCT makes shares this small. While sets are filled the next stage holds nothing yet, so
+ * they may take its share too. */
+static size_t workable_share(size_t share, size_t threads) {
+    size_t fair = threads * FAIR_ALLOWANCE;
+    return share >= fair ? share : size_max(size_min(2 * share, fair), threads * LEAST_ALLOWANCE);
+}
+
 Status grouping_open(const GroupingShape *shape, Run *run, size_t share, Grouping **out) {
     Grouping *grouping = *out = memory_zeroed(
         run->memory, sizeof *grouping + most_workers(run) * sizeof *grouping->workers);
     if (!grouping) return TOTUM_MEMORY;
     grouping->shape = shape;
     grouping->run = run;
-    grouping->share = size_max(share, run->threads * LEAST_ALLOWANCE);
+    grouping->share = workable_share(share, run->threads);
     grouping->arena.memory = run->memory;
     TRY(group_store_open(&grouping->store, shape, run, share, &grouping->arena));
     grouping->merged_counts =
@@ -70,7 +78,7 @@ static size_t allowance_of_each(const Grouping *grouping) {
     const Run *run = grouping->run;
     if (grouping->shape->key_count == 0) return SIZE_MAX;
     if (run->memory_limit) return grouping->share / run->threads;
-    return run->force_spill ? LEAST_ALLOWANCE : SIZE_MAX;
+    return run->force_spill ? FAIR_ALLOWANCE : SIZE_MAX;
 }
 
 static Status need_worker(Grouping *grouping, size_t number) {
@@ -256,8 +264,12 @@ static Status open_scan(Grouping *grouping, bool gives_partials, Scan **scan, Er
     bool spills;
     TRY(must_spill(grouping, count, &spills, error));
     TRY(spills ? gather_piles(grouping, count, error) : prepare_tables(grouping, count, error));
-    GroupStock stock = {&grouping->store,   grouping->partitions, grouping->workers,
-                        spills ? 0 : count, grouping->piles,      allowance_of_each(grouping)};
+    GroupStock stock = {.store = &grouping->store,
+                        .partitions = grouping->partitions,
+                        .workers = grouping->workers,
+                        .worker_count = spills ? 0 : count,
+                        .piles = grouping->piles,
+                        .allowance = size_max(allowance_of_each(grouping), FAIR_ALLOWANCE)};
     return group_scan_open(&stock, gives_partials, scan);
 }
 

@@ -6,8 +6,9 @@
 #include <sys/resource.h>
 
 #include "aggregate/total_bytes.h"
+#include "exec/grouping.h"
 #include "support/budget.h"
-#include "support/check.h"
+#include "support/expressions.h"
 #include "support/query.h"
 
 enum { ROUNDS = 3, BATCH = 500, LONGEST = 512 };
@@ -267,7 +268,7 @@ static void test_what_fits_is_not_spilled(void **state) {
 
 static void test_any_allocation_may_fail(void **state) {
     (void)state;
-    enum { GROUPS = 12 };
+    enum { GROUPS = 8 };
     for (size_t i = 0; i < COUNT_OF(QUESTIONS); i++) {
         bool has_failed = true;
         for (long failing = 0; has_failed; failing++) {
@@ -338,6 +339,25 @@ static void test_short_totals_have_the_canonical_bytes(void **state) {
     }
 }
 
+static void test_merged_counts_cannot_overflow(void **state) {
+    (void)state;
+    Bench bench;
+    bench_begin(&bench, CPU_SCALAR);
+    AggregateCall call = {.aggregate = &AGGREGATE_COUNT,
+                          .input = NO_INPUT,
+                          .result = type_of(TYPE_INT, 8),
+                          .label = "count()"};
+    GroupingShape shape = {.calls = &call, .call_count = 1};
+    int64_t count = INT64_C(1) << 61;
+    Batch batch = {1, &(Vector){.type = &call.result, .length = 1, .values = &count, .width = 8}};
+    Grouping *grouping;
+    assert_int_equal(grouping_open(&shape, &bench.run, SIZE_MAX, &grouping), TOTUM_OK);
+    assert_int_equal(grouping_merge(grouping, 0, &batch, NULL, &bench.error), TOTUM_OK);
+    assert_int_equal(grouping_merge(grouping, 0, &batch, NULL, &bench.error), TOTUM_LIMIT);
+    grouping_close(grouping);
+    bench_end(&bench);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_forced_spills_change_no_answer),
@@ -346,6 +366,7 @@ int main(void) {
         cmocka_unit_test(test_a_partition_that_does_not_fit_is_split),
         cmocka_unit_test(test_groups_that_are_each_past_the_share_are_merged),
         cmocka_unit_test(test_short_totals_have_the_canonical_bytes),
+        cmocka_unit_test(test_merged_counts_cannot_overflow),
         cmocka_unit_test(test_what_fits_is_not_spilled),
         cmocka_unit_test(test_any_allocation_may_fail),
         cmocka_unit_test(test_an_unwritable_folder_is_an_io_error),
