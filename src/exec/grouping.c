@@ -119,8 +119,9 @@ static Status admit_counts(Grouping *grouping, size_t call, const Vector *states
         ids[row] = !selection || bitmap_get(selection, row);
         added += (uint64_t)partials_count(measure->aggregate, &partials, row);
     }
-    if (added >> 62 == 0 && (grouping->merged_counts[call] += (uint64_t)added) >> 62 == 0)
-        return TOTUM_OK;
+    if (added >> 62 == 0)
+        added += atomic_fetch_add(&grouping->merged_counts[call], (uint64_t)added);
+    if (added >> 62 == 0) return TOTUM_OK;
     return FAIL(error, TOTUM_LIMIT, "the states of %s count 2^62 rows or more", measure->label);
 }
 

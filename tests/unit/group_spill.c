@@ -150,9 +150,13 @@ static void check_rows(char *rows, const Question *question, size_t groups) {
     Line expected;
     FILE *out = fmemopen(expected.text, sizeof expected.text, "w");
     for (size_t count = 0; count < groups; count++) {
-        assert_true(rows && *rows);
-        char *row = strsep(&rows, "\n");
-        size_t group = strtoull(strsep(&row, ","), NULL, 10);
+        char *row = rows;
+        size_t length = strcspn(row, "\n");
+        assert_int_equal(row[length], '\n');
+        row[length] = '\0';
+        rows += length + 1;
+        size_t group = strtoull(row, &row, 10);
+        assert_int_equal(*row++, ',');
         assert_true(group < groups && !seen[group]);
         seen[group] = true;
         rewind(out);
