@@ -43,6 +43,13 @@ def path_bytes(path: object, function: str) -> bytes:
     return encoded
 
 
+def temp_folder(path: object) -> str | None:
+    """The argument `temp_dir`."""
+    if path is not None and not isinstance(path, (str, bytes, os.PathLike)):
+        raise Error("argument_type", f"temp_dir= takes a path, but got {type_name(path)}")
+    return None if path is None else os.fsdecode(path)
+
+
 def flatten(arguments: Iterable[object]) -> list[object]:
     """The items of a call that takes lists, plain arguments or both."""
     items: list[object] = []

@@ -17,6 +17,7 @@ from totum._arguments import (
     name_of,
     options,
     path_bytes,
+    temp_folder,
     utf8,
 )
 from totum._errors import Error, TotumWarning, type_name
@@ -40,12 +41,6 @@ def _row_count(rows: SupportsIndex, what: str) -> int:
     if count < 0:
         raise Error("usage", f"{what} takes 0 or more rows, but got a negative number")
     return min(count, MOST_ROWS)
-
-
-def _folder(path: Path | None) -> str | None:
-    if path is not None and not isinstance(path, (str, bytes, os.PathLike)):
-        raise Error("argument_type", f"temp_dir= takes a path, but got {type_name(path)}")
-    return None if path is None else os.fsdecode(path)
 
 
 def warned_table(handle: _core.Table, stacklevel: int = 4) -> Table:
@@ -167,7 +162,7 @@ class Frame:
             statistics=statistics,
             cpu=cpu,
             memory_limit=memory_limit,
-            temp_dir=_folder(temp_dir),
+            temp_dir=temp_folder(temp_dir),
         )
         if backend == "totum":
             return self._run(settings)
@@ -195,7 +190,7 @@ class Frame:
             statistics=statistics,
             cpu=cpu,
             memory_limit=memory_limit,
-            temp_dir=_folder(temp_dir),
+            temp_dir=temp_folder(temp_dir),
         )
         return warned_table(_core.partial(settings, self._handle, self._text), stacklevel=3)
 
@@ -213,7 +208,7 @@ class Frame:
         CSV column text.
         """
         settings = options(
-            nans=nans, threads=threads, memory_limit=memory_limit, temp_dir=_folder(temp_dir)
+            nans=nans, threads=threads, memory_limit=memory_limit, temp_dir=temp_folder(temp_dir)
         )
         return self._run(settings, describe=True)
 
@@ -359,7 +354,7 @@ def merge(
     if not frames:
         raise Error("usage", "merge() takes at least one state, but got none")
     settings = options(
-        threads=threads, cpu=cpu, memory_limit=memory_limit, temp_dir=_folder(temp_dir)
+        threads=threads, cpu=cpu, memory_limit=memory_limit, temp_dir=temp_folder(temp_dir)
     )
     merged = _core.merge(tuple(frame._handle for frame in frames))
     run = _core.partial if partial else _core.collect

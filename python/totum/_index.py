@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from totum import _core
-from totum._arguments import csv_options, name_of, path_bytes
+from totum._arguments import csv_options, name_of, path_bytes, temp_folder
 from totum._errors import Error, type_name
 from totum._frame import Path, warned_table
 from totum._table import Table
@@ -38,6 +38,7 @@ def index(
     aggregates: Iterable[str | tuple[str, bytes | None]] | None = None,
     threads: int | None = None,
     memory_limit: int | str | None = None,
+    temp_dir: Path | None = None,
     delimiter: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
@@ -66,6 +67,7 @@ def index(
         zone_rows=zone_rows,
         threads=threads,
         memory_limit=memory_limit,
+        temp_dir=temp_folder(temp_dir),
         delimiter=delimiter,
         decimal=decimal,
         encoding=encoding,

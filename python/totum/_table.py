@@ -12,7 +12,7 @@ from totum._schema import Schema
 
 
 class Table:
-    """A result in memory. pyarrow, Polars, pandas and DuckDB take it through Arrow, with no copy.
+    """A result. pyarrow, Polars, pandas and DuckDB take it through Arrow, with no copy.
 
     It never changes, may be read any number of times, and can be a table of another query.
     """

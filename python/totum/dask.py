@@ -10,9 +10,9 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any, TypeVar
 
 from totum import _core
-from totum._arguments import options
+from totum._arguments import options, temp_folder
 from totum._errors import Error, TotumWarning, export_failure, type_name
-from totum._frame import Frame, Path, _folder
+from totum._frame import Frame, Path
 from totum._sources import ArrowStream, History
 from totum._table import Table
 
@@ -64,7 +64,7 @@ def collect(
         raise Error("argument_type", message, "give Client(cluster), or Client(address)")
     if client.asynchronous:
         raise Error("usage", "collect() waits for its result, so its client cannot be asynchronous")
-    folder = _folder(temp_dir)
+    folder = temp_folder(temp_dir)
     settings = options(
         threads=threads, memory_limit=memory_limit, statistics=statistics, temp_dir=folder
     )

@@ -349,3 +349,12 @@ def test_what_cannot_be_indexed_leaves_nothing():
         found, message = refusal(arguments, **keywords)
         assert (found, words in message) == (code, True), message
     assert sorted(os.listdir()) == before
+
+
+def test_a_file_in_another_encoding_is_converted_in_temp_dir():
+    Path("t.csv").write_text("name,v\nZoë,1\nRené,2\n", encoding="cp1252")
+    code, message = refusal("t.csv", encoding="cp1252", temp_dir="spool")
+    assert code == "io" and "spool" in message
+    os.mkdir("spool")
+    [row] = totum.index("t.csv", encoding="cp1252", temp_dir=Path("spool")).to_pylist()
+    assert row["rows"] == 2
