@@ -1,4 +1,4 @@
-"""Runs every fenced block of the README and docs/. The README says what each fence means."""
+"""Runs every fenced block of the manual, and follows its links. CONTRIBUTING.md has the fences."""
 
 import os
 import pty
@@ -16,13 +16,17 @@ import totum
 
 ROOT = Path(__file__).parents[2]
 BUILD = Path(totum.__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+DOCS = sorted((ROOT / "docs").rglob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *DOCS]
 FENCE = re.compile(r"([ >]*)(`{3,}|~{3,})([^`]*)")
 # These install, build, or run the benchmarks or the tests.
 EXEMPT = re.compile(
     r"(\./dev (build|demo|bench|test|lint)|\.ci/run|pip install|cmake --install)\b[^;&|]*(#.*)?"
     r"|\./dev bench( +([-\w]+|'[^']*'))* *(#.*)?"
 )
+LINK = re.compile(r"\]\(([^)\s]*)\)")
+# A file or folder of the project, in backticks: from the root, or for short from src/.
+PATH = re.compile(r"`((?:[\w.]+/)+(?:[\w.]+\.\w+)?)`")
 # What the linker says of the sanitizer's own library, in a build that has it.
 SANITIZER_NOISE = re.compile(rb".*/libasan\.so\S*: warning: the use of .*\n")
 
@@ -155,6 +159,57 @@ def test_the_examples(page, tmp_path):
 def test_a_wrong_example_is_noticed(page, tmp_path):
     with pytest.raises((AssertionError, pytest.fail.Exception)):
         check_page(page, tmp_path)
+
+
+def prose_of(page):
+    return re.sub(r"^```.*?^```$", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
+
+
+def anchors_of(page):
+    """As GitHub makes them."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def broken_links(page):
+    for link in LINK.findall(re.sub(r"`[^`]*`", "", prose_of(page))):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if link.startswith("https://"):
+            continue
+        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+            yield link
+
+
+def missing_paths(page):
+    for path in PATH.findall(prose_of(page)):
+        top = path.partition("/")[0]
+        homes = [home for home in (ROOT, ROOT / "src") if (home / top).is_dir()]
+        is_made = top.startswith(("build", ".venv"))
+        if homes and not is_made and not any((home / path).exists() for home in homes):
+            yield path
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, *sorted(ROOT.glob("tests/*/*.md"))], ids=lambda p: str(p.relative_to(ROOT))
+)
+def test_links_and_paths_lead_somewhere(page):
+    assert [*broken_links(page), *missing_paths(page)] == []
+
+
+def test_a_wrong_link_or_path_is_noticed(tmp_path):
+    page = tmp_path / "a.md"
+    page.write_text(
+        "# A `b`, c\n[1](#a-b-c) [2](a.md#d) [3](e.md) `src/base/` `base/no.h` `src/no/`\n"
+        "```sh\n# d\n```\n"
+    )
+    assert list(broken_links(page)) == ["a.md#d", "e.md"]
+    assert list(missing_paths(page)) == ["base/no.h", "src/no/"]
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"^\| \[.*?\]\((docs/.*?)\)", prose_of(PAGES[0]), re.M)
+    assert sorted(ROOT / path for path in listed) == DOCS
 
 
 def test_the_readme_shows_the_demo():
