@@ -25,6 +25,8 @@ target_link_libraries(case_runner PRIVATE totum_shared)
 add_executable(example_summary ../examples/summary.c)
 target_link_libraries(example_summary PRIVATE totum_shared)
 
+add_subdirectory(new_aggregate)
+
 # Every case must give the same answer under each of these settings.
 file(GLOB case_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} cases/*.slt)
 function(add_cases name)

@@ -1,4 +1,4 @@
-/* An aggregate is a kind of state and a way to finish it. */
+/* An aggregate is a kind of state, a way to finish it, and a way to store it. */
 #ifndef TOTUM_AGGREGATE_AGGREGATE_H
 #define TOTUM_AGGREGATE_AGGREGATE_H
 
@@ -10,8 +10,13 @@ typedef enum OverflowRule { OVERFLOW_NULL, OVERFLOW_ERROR, OVERFLOW_WIDEN } Over
 struct Finishing;
 
 typedef struct Aggregate {
+    /* Users store these, so they never change. `set_id` names the form that holds the values of a
+     * DISTINCT, and is NULL where the aggregate ignores repeats. */
+    const char *id;
+    const char *set_id;
     /* Calls with the same state class, input and NaN rule share one state, as sum and avg do. */
     const struct StateClass *state;
+    const struct PartialClass *partial;
     bool counts; /* needs the number of values, and not just whether there are any */
     bool never_null;
     bool ignores_repeats; /* so DISTINCT needs no set */
@@ -20,6 +25,7 @@ typedef struct Aggregate {
     Status (*finish)(struct Finishing *finishing, Vector *out);
 } Aggregate;
 
+/* Those that other code knows by name. The registry has them all. */
 extern const Aggregate AGGREGATE_COUNT;
 extern const Aggregate AGGREGATE_SUM;
 extern const Aggregate AGGREGATE_AVG;

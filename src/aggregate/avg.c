@@ -1,4 +1,5 @@
 /* avg is the sum's state over the table's count of values. */
+#include "aggregate/partial_class.h"
 #include "aggregate/sum_state.h"
 
 static bool avg_type(const Type *input, OverflowRule overflow, Type *result) {
@@ -90,5 +91,10 @@ static Status finish_avg(Finishing *finishing, Vector *out) {
     return TOTUM_OK;
 }
 
-const Aggregate AGGREGATE_AVG = {
-    .state = &SUM_STATE, .counts = true, .result_type = avg_type, .finish = finish_avg};
+const Aggregate AGGREGATE_AVG = {.id = "totum.avg",
+                                 .set_id = "totum.avg_distinct",
+                                 .state = &SUM_STATE,
+                                 .partial = &AVG_PARTIAL,
+                                 .counts = true,
+                                 .result_type = avg_type,
+                                 .finish = finish_avg};

@@ -1,5 +1,7 @@
 #include "aggregate/extreme.h"
 
+#include "aggregate/partial_class.h"
+
 static bool fits_word(const Type *type) {
     return !type_is_bytes(type) && !(type->kind == TYPE_DECIMAL && type->precision > 18);
 }
@@ -34,11 +36,15 @@ static Status finish_extreme(Finishing *finishing, Vector *out) {
 static const StateClass MIN_STATE = {open_min};
 static const StateClass MAX_STATE = {open_max};
 
-const Aggregate AGGREGATE_MIN = {.state = &MIN_STATE,
+const Aggregate AGGREGATE_MIN = {.id = "totum.min",
+                                 .state = &MIN_STATE,
+                                 .partial = &VALUE_PARTIAL,
                                  .ignores_repeats = true,
                                  .result_type = extreme_type,
                                  .finish = finish_extreme};
-const Aggregate AGGREGATE_MAX = {.state = &MAX_STATE,
+const Aggregate AGGREGATE_MAX = {.id = "totum.max",
+                                 .state = &MAX_STATE,
+                                 .partial = &VALUE_PARTIAL,
                                  .ignores_repeats = true,
                                  .result_type = extreme_type,
                                  .finish = finish_extreme};

@@ -8,9 +8,6 @@
 State *extreme_word_open(Arena *arena, const Type *input, NanRule nans, bool is_min);
 Status extreme_word_finish(Finishing *finishing, Vector *out);
 
-/* Makes a group of floats NaN, under either rule. The state has been updated before. */
-void extreme_word_keep_nan(const State *state, uint32_t group);
-
 /* For text, binary and long decimals: each group holds a copy of the best value so far. */
 State *extreme_bytes_open(Arena *arena, bool is_min);
 Status extreme_bytes_finish(Finishing *finishing, Vector *out);

@@ -44,7 +44,7 @@ static void raise_group(const WordExtreme *extreme, uint32_t group, uint64_t ran
     *lane = rank > (uint64_t)*lane ? (int64_t)rank : *lane;
 }
 
-void extreme_word_keep_nan(const State *state, uint32_t group) {
+static void keep_nan(const State *state, uint32_t group) {
     raise_group((const WordExtreme *)state, group, UINT64_MAX);
 }
 
@@ -89,6 +89,7 @@ State *extreme_word_open(Arena *arena, const Type *input, NanRule nans, bool is_
         .state = {.update = update,
                   .reduce = reduce,
                   .merge = merge,
+                  .keep_nan = is_float ? keep_nan : NULL,
                   .tallies = !is_float && (input->width >= 8 || input->kind == TYPE_DECIMAL)},
         .ranking = {is_float, is_min ? ~to_unsigned : to_unsigned,
                     nans == NANS_SKIP ? 0 : UINT64_MAX},

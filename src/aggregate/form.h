@@ -20,15 +20,14 @@ typedef struct Form {
 enum { SUM_TOTAL, SUM_IS_OVERFLOW, SUM_IS_EMPTY, SUM_FIELDS };
 enum { AVG_SUM, AVG_COUNT, AVG_FIELDS };
 
-/* `options` is NULL for the id's defaults, and is copied into `arena`. An unknown id or option
- * field is TOTUM_UNSUPPORTED. */
-Status form_open(const char *id, const Text *options, Arena *arena, Form *out, Error *error);
-
-/* The form of the same state that loses nothing, with its default options. */
-const Form *form_exact(const Form *form);
+/* The aggregate's form that loses nothing, with its default options. Only one that has a `set_id`
+ * may be `distinct`. */
+Form form_exact(const Aggregate *aggregate, bool distinct);
 
 /* The column that holds partials. The aggregate takes `input`, which the field may borrow from. */
 Status form_field(const Form *form, const Type *input, Arena *arena, Field *out);
+Status form_exact_field(const Aggregate *aggregate, bool distinct, const Type *input, Arena *arena,
+                        Field *out);
 
 /* Whether a state of this form, on `input`, can merge partials of type `stored`. */
 bool form_accepts(const Form *form, const Type *input, const Type *stored);

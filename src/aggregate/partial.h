@@ -13,6 +13,11 @@
 Status partials_export(const StateTable *table, size_t call, const Type *stored, size_t first,
                        size_t count, Arena *scratch, Vector *out);
 
+/* For each call, whether its partial is the one to write and merge. Of calls that share a state one
+ * says all: the first that counts, as avg does beside sum, or else the first. */
+Status partials_find_carriers(const AggregateCall *calls, size_t count, Arena *arena,
+                              const bool **out);
+
 /* At most BATCH_ROWS partials without codes, and the group of each. Those for group 0 are neither
  * checked nor merged. */
 typedef struct Partials {
@@ -42,7 +47,7 @@ int64_t partials_count(const Aggregate *aggregate, const Partials *partials, siz
 int64_t states_count(const StateTable *table, size_t call, size_t group);
 
 /* Merges checked partials into groups that exist, and fails only for want of memory. Calls that
- * share a state need one import between them, which is avg's if there is one. Imported counts can
+ * share a state need one import between them: their carrier's. Imported counts can
  * be of any size, so from here on it is the caller who keeps each group's within int64. */
 Status partials_import(StateTable *table, size_t call, const Partials *partials, Arena *scratch,
                        Error *error);

@@ -10,7 +10,7 @@ static void append_terminated(Buffer *out, const char *string) {
 static Status write_header(const Form *form, const Type *stored, Buffer *out) {
     struct ArrowSchema schema;
     TRY(export_field(&(Field){.type = *stored}, out->memory, &schema));
-    append_terminated(out, form_exact(form)->id);
+    append_terminated(out, form_exact(form->aggregate, form->distinct).id);
     append_terminated(out, schema.format);
     if (stored->kind == TYPE_LIST) append_terminated(out, schema.children[0]->format);
     schema.release(&schema);
@@ -146,7 +146,7 @@ static Status read_header(Reader *reader, const Form *form, const Type *stored) 
     if (status == TOTUM_OK && memcmp(found.bytes, expected.bytes, found.length) != 0)
         status = FAIL(reader->error, TOTUM_INPUT,
                       "expected the bytes of a state of %s, of type %s, but they start otherwise",
-                      form_exact(form)->id, type_name(stored).text);
+                      form_exact(form->aggregate, form->distinct).id, type_name(stored).text);
     buffer_free(&expected);
     return status;
 }

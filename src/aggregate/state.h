@@ -9,12 +9,16 @@ typedef struct State State;
 
 /* Stands first in the struct of each kind. */
 struct State {
-    /* The table calls these only for inputs that can hold a value. All may be NULL. */
+    /* `update` takes a batch for many groups, and `reduce` any number of rows for one. Neither is
+     * called for an input of the null type. The three are NULL only where tallying is all. */
     Status (*update)(State *state, const Vector *input, const Groups *groups, Error *error);
     Status (*reduce)(State *state, const Vector *input, uint32_t group, Error *error);
     Status (*merge)(State *state, const State *other, const Pairs *pairs);
     /* Empties `lane` in those of the groups where it is full. NULL where no lane can fill. */
     Status (*relieve)(State *state, Lane lane, const uint32_t *ids, size_t count);
+    /* For a state of floats with a VALUE_PARTIAL: makes a group NaN after `update` has seen a
+     * partial that is one, which stays under either NaN rule. */
+    void (*keep_nan)(const State *state, uint32_t group);
     /* Asks the table to count the input's nulls, for state_values. */
     bool tallies;
 

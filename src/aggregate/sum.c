@@ -1,3 +1,4 @@
+#include "aggregate/partial_class.h"
 #include "aggregate/sum_state.h"
 
 static bool sum_type(const Type *input, OverflowRule overflow, Type *result) {
@@ -74,5 +75,9 @@ static Status finish_sum(Finishing *finishing, Vector *out) {
                                  : finish_integers(out->type->width, finishing, out);
 }
 
-const Aggregate AGGREGATE_SUM = {
-    .state = &SUM_STATE, .result_type = sum_type, .finish = finish_sum};
+const Aggregate AGGREGATE_SUM = {.id = "totum.sum",
+                                 .set_id = "totum.sum_distinct",
+                                 .state = &SUM_STATE,
+                                 .partial = &SUM_PARTIAL,
+                                 .result_type = sum_type,
+                                 .finish = finish_sum};

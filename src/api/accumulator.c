@@ -6,6 +6,7 @@
 #include "base/float_mode.h"
 #include "column/export.h"
 #include "column/import.h"
+#include "function/form_open.h"
 
 static Status bind_call(totum_accumulator *accumulator, OverflowRule overflow, Error *error) {
     const Form *form = &accumulator->form;
@@ -235,7 +236,7 @@ static Status state_bytes(totum_accumulator *accumulator, uint32_t group, Buffer
     arena_reset(scratch);
     Field field;
     Vector partial;
-    TRY(form_field(form_exact(form), &accumulator->input, scratch, &field));
+    TRY(form_exact_field(form->aggregate, form->distinct, &accumulator->input, scratch, &field));
     TRY(export_partials(accumulator, &field.type, group + 1, 1, &partial, error));
     return partial_to_bytes(form, &partial, out);
 }

@@ -277,7 +277,7 @@ static Status take_bytes(totum_accumulator *accumulator, uint32_t group, Text by
     arena_reset(scratch);
     Field field;
     Intake intake = {accumulator, .is_partials = true, .rows = 1, .groups = &group, .error = error};
-    TRY(form_field(form_exact(form), &accumulator->input, scratch, &field));
+    TRY(form_exact_field(form->aggregate, form->distinct, &accumulator->input, scratch, &field));
     TRY(partial_from_bytes(form, &field.type, bytes, scratch, &intake.block, error));
     return take_in(intake);
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "api/call.h"
+#include "function/form_open.h"
 
 static Status take_sum(const totum_aggregate *given, Arena *arena, ZoneAggregate *out,
                        Error *error) {

@@ -6,9 +6,8 @@
 #include "exec/grouping.h"
 
 typedef struct GroupForms {
-    Schema schema; /* the keys, and then each call's partial in its exact form */
-    /* For each call. Of those that share a state, one partial says all: avg's, or the first. */
-    const bool *carries;
+    Schema schema;       /* the keys, and then each call's partial in its exact form */
+    const bool *carries; /* as partials_find_carriers gives them */
 } GroupForms;
 
 Status group_forms_make(const GroupingShape *shape, Arena *arena, GroupForms *out);

@@ -32,6 +32,13 @@
     ", among numbers and booleans, among dates and timestamps, from timestamp to time, " \
     "between units, to or from text, and between lists of these"
 
+/* These rows are read twice: as declarations, and then as rows. */
+#define AGGREGATE_ROW(symbol, ...) extern const Aggregate symbol;
+#include "function/rows/further_aggregates.inc"
+#undef AGGREGATE_ROW
+#define AGGREGATE_ROW(symbol, ...) \
+    {.function_class = CLASS_AGGREGATE, .aggregate = &(symbol), __VA_ARGS__},
+
 const Function FUNCTIONS[] = {
 /* clang-format off */
 /* Those with a FunctionId come first, in its order. */
@@ -44,7 +51,7 @@ const Function FUNCTIONS[] = {
 #include "function/rows/numbers.inc"
 #include "function/rows/texts.inc"
 #include "function/rows/times.inc"
-#include "function/rows/filtered.inc"
+#include "function/rows/further_aggregates.inc"
     /* clang-format on */
 };
 

@@ -5,7 +5,7 @@
 /* A measure while it is bound. */
 typedef struct Measure {
     const Term *term;
-    const Function *function; /* one of the five */
+    const Function *function; /* one with no modifier */
     AggregateCall call;
     const Expr *argument; /* NULL for count() */
     const Expr *filter;   /* NULL for none */

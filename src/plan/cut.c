@@ -13,8 +13,7 @@ Status refuse_rows_of_states(Source *source, const ScanRequest *request, Scan **
 }
 
 Form cut_form(const AggregateCall *measure) {
-    Form form =
-        *form_exact(&(Form){.aggregate = measure->aggregate, .distinct = call_needs_set(measure)});
+    Form form = form_exact(measure->aggregate, call_needs_set(measure));
     if (measure->nans == NANS_INCLUDE) {
         form.nans = NANS_INCLUDE;
         form.options = text_of("");
@@ -49,11 +48,8 @@ static Status share_columns(const PlanAggregate *aggregate, Arena *arena, size_t
     for (size_t i = 0; i < aggregate->measure_count; i++) {
         const AggregateCall *call = &aggregate->measures[i];
         bool is_set = call_needs_set(call);
-        size_t identity[] = {call->input,
-                             call->filtered ? call->filter : NO_INPUT,
-                             is_set ? 0 : (size_t)call->aggregate->state,
-                             is_set ? 0 : call->nans,
-                             !is_set && call->aggregate == &AGGREGATE_MAX,
+        size_t identity[] = {call->input, call->filtered ? call->filter : NO_INPUT,
+                             is_set ? 0 : (size_t)call->aggregate->state, is_set ? 0 : call->nans,
                              !is_set && call->distinct};
         size_t *place = map_entry(&places, arena, (Text){(const char *)identity, sizeof identity});
         if (!place) return TOTUM_MEMORY;

@@ -4,6 +4,7 @@
 
 #include "base/hex.h"
 #include "base/map.h"
+#include "function/form_open.h"
 #include "saved/header.h"
 
 static Status give_source(void *context, const void *origin, const char *path, Source **source,

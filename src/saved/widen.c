@@ -1,6 +1,6 @@
 #include "saved/widen.h"
 
-#include "aggregate/partial.h"
+#include "aggregate/partial_class.h"
 #include "aggregate/total_bytes.h"
 #include "base/run.h"
 #include "function/convert.h"
@@ -138,11 +138,14 @@ Status widen_partials(Vector *partials, const AggregateCall *measure, const Type
                       const Type *to, Arena *scratch, Error *error) {
     const Aggregate *aggregate = measure->aggregate;
     if (call_needs_set(measure)) return widen_sets(partials, to, scratch, error);
-    if (aggregate == &AGGREGATE_MIN || aggregate == &AGGREGATE_MAX)
-        return widen_values(partials, to, scratch, error);
+    if (aggregate->partial == &VALUE_PARTIAL) return widen_values(partials, to, scratch, error);
     TRY(check_partials(partials, aggregate, from, error));
     if (aggregate == &AGGREGATE_COUNT || type_equal(from, to)) return TOTUM_OK;
-    TRY(aggregate == &AGGREGATE_AVG ? widen_averages(partials, from, to, scratch, error)
-                                    : widen_sums(partials, partials, from, to, scratch, error));
+    if (aggregate->partial != &SUM_PARTIAL && aggregate->partial != &AVG_PARTIAL)
+        return FAIL(error, TOTUM_UNSUPPORTED, "a state of %s cannot be widened from %s to %s",
+                    measure->label, type_name(from).text, type_name(to).text);
+    TRY(aggregate->partial == &AVG_PARTIAL
+            ? widen_averages(partials, from, to, scratch, error)
+            : widen_sums(partials, partials, from, to, scratch, error));
     return check_partials(partials, aggregate, to, error);
 }

@@ -313,6 +313,8 @@ static Node lower_measure(Grouper *grouper, const AggregateCall *call, const Nod
     if (call->aggregate == &AGGREGATE_MIN) return extreme(grouper, FUNCTION_MIN, value);
     if (call->aggregate == &AGGREGATE_MAX) return extreme(grouper, FUNCTION_MAX, value);
     bool is_average = call->aggregate == &AGGREGATE_AVG;
+    if (!is_average && call->aggregate != &AGGREGATE_SUM)
+        return lower_fail(lowering, TOTUM_UNSUPPORTED, "%s has no Substrait form", call->label);
     return value.type.kind == TYPE_FLOAT ? total_of_floats(grouper, value, is_average)
                                          : total_of_exact(grouper, value, is_average);
 }

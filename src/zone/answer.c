@@ -172,6 +172,12 @@ static Status answer_average(Measuring *measuring, const Type *stored, Vector *o
     return answer_sum(measuring, &stored->fields[AVG_SUM].type, &fields[AVG_SUM]);
 }
 
+bool can_answer(const Aggregate *aggregate) {
+    return aggregate == &AGGREGATE_COUNT || aggregate == &AGGREGATE_SUM ||
+           aggregate == &AGGREGATE_AVG || aggregate == &AGGREGATE_MIN ||
+           aggregate == &AGGREGATE_MAX;
+}
+
 static Status answer_measure(Measuring *measuring, const Type *stored, Vector *out) {
     const Aggregate *aggregate = measuring->call->aggregate;
     if (aggregate == &AGGREGATE_COUNT) return answer_count(measuring, stored, false, out);

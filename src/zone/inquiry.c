@@ -10,7 +10,7 @@
 #include "function/texts.h"
 #include "function/times.h"
 #include "function/typing.h"
-#include "zone/facts.h"
+#include "zone/answer.h"
 
 static const Node *argument_of(const Inquiry *inquiry, const Node *node, size_t index) {
     return &inquiry->nodes[node->arguments[index]];
@@ -209,8 +209,9 @@ void inquiry_aggregate(Inquiry *inquiry, size_t key_count, const AggregateCall *
     for (const AggregateCall *call = calls; call < calls + call_count; call++) {
         /* A computed input matters only in the zones that its FILTER lets in. */
         bool is_computed = call->input != NO_INPUT && inquiry_column_of(inquiry, call) == NO_INPUT;
-        if (!inquiry->obstacle && (call_needs_set(call) || (is_computed && !call->filtered)))
-            inquiry->obstacle = call;
+        bool needs_rows = !can_answer(call->aggregate) || call_needs_set(call) ||
+                          (is_computed && !call->filtered);
+        if (needs_rows && !inquiry->obstacle) inquiry->obstacle = call;
     }
     inquiry->may_answer = !inquiry->obstacle;
 }

@@ -6,6 +6,7 @@
 #include "base/hex.h"
 #include "base/map.h"
 #include "base/protobuf.h"
+#include "function/form_open.h"
 #include "zone/map.pb-c.h"
 
 enum { METADATA_VERSION = 1 };

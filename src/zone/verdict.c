@@ -1,7 +1,6 @@
 #include "zone/verdict.h"
 
-#include "aggregate/form.h"
-#include "base/map.h"
+#include "aggregate/partial.h"
 #include "zone/answer.h"
 
 /* Stored row counts are taken on trust only while no count of a group can overflow. */
@@ -128,26 +127,15 @@ static Status find_form(Court *court, const AggregateCall *call, const Type **ou
     Field *field = arena_allocate(&court->arena, sizeof *field);
     if (!field) return TOTUM_MEMORY;
     *out = &field->type;
-    return form_field(&(Form){.aggregate = call->aggregate, .sum = SUM_EXACT}, input, &court->arena,
-                      field);
+    return form_exact_field(call->aggregate, false, input, &court->arena, field);
 }
 
-/* Calls that share a state take one partial between them, which is avg's if there is one. */
 static Status find_forms(Court *court) {
-    const AggregateCall *calls = court->inquiry->calls;
-    size_t count = court->inquiry->call_count;
-    Map owners = {0};
-    for (size_t i = 0; i < count; i++) {
-        const AggregateCall *call = &calls[i];
-        size_t state[] = {(size_t)call->aggregate->state, call->input, call->nans, call->distinct,
-                          call->filtered ? call->filter : NO_INPUT};
-        size_t *owner = map_entry(&owners, &court->arena, (Text){(char *)state, sizeof state});
-        if (!owner) return TOTUM_MEMORY;
-        if (*owner != ABSENT && !call->aggregate->counts) continue;
-        if (*owner != ABSENT) court->forms[*owner] = NULL;
-        *owner = i;
-        TRY(find_form(court, call, &court->forms[i]));
-    }
+    const Inquiry *inquiry = court->inquiry;
+    const bool *carries;
+    TRY(partials_find_carriers(inquiry->calls, inquiry->call_count, &court->arena, &carries));
+    for (size_t i = 0; i < inquiry->call_count; i++)
+        if (carries[i]) TRY(find_form(court, &inquiry->calls[i], &court->forms[i]));
     return TOTUM_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "source/vortex/zone_schema.h"
 
+#include "function/form_open.h"
 #include "zone/map.h"
 
 typedef struct Deriving {

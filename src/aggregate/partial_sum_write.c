@@ -1,5 +1,5 @@
-#include "aggregate/partial.h"
-#include "aggregate/sum_state.h"
+/* Writing a state as the partials of sum and avg. */
+#include "aggregate/partial_sum.h"
 #include "aggregate/total_bytes.h"
 
 int64_t states_count(const StateTable *table, size_t call, size_t group) {
@@ -122,13 +122,14 @@ static Status export_sums(const State *state, const Type *stored, size_t first, 
     return TOTUM_OK;
 }
 
-Status partials_export(const StateTable *table, size_t call, const Type *stored, size_t first,
-                       size_t count, Arena *scratch, Vector *out) {
-    const Aggregate *aggregate = table->calls[call].aggregate;
+Status write_sums(const StateTable *table, size_t call, const Type *stored, size_t first,
+                  size_t count, Arena *scratch, Vector *out) {
+    return export_sums(table->state_of_call[call], stored, first, count, scratch, out);
+}
+
+Status write_averages(const StateTable *table, size_t call, const Type *stored, size_t first,
+                      size_t count, Arena *scratch, Vector *out) {
     const State *state = table->state_of_call[call];
-    if (aggregate == &AGGREGATE_SUM) return export_sums(state, stored, first, count, scratch, out);
-    if (aggregate != &AGGREGATE_AVG)
-        return states_finish(table, call, first, count, scratch, out, &(size_t){0});
     Vector *children = new_struct(stored, count, scratch, out);
     int64_t *counts = arena_allocate(scratch, count * sizeof *counts);
     if (!children || !counts) return TOTUM_MEMORY;

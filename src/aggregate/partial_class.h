@@ -1,0 +1,48 @@
+/* What an aggregate implements so that its states can leave a table: for a spill, a saved state
+ * or another process. partial.h is the callers' side. */
+#ifndef TOTUM_AGGREGATE_PARTIAL_CLASS_H
+#define TOTUM_AGGREGATE_PARTIAL_CLASS_H
+
+#include "aggregate/partial.h"
+#include "aggregate/state.h"
+
+/* NULL, or what is wrong with a partial, as a clause: "its count is null". */
+typedef const char *Fault;
+
+/* Where the aggregate `counts`, a partial is that count as an int64, or a struct that ends in it.
+ */
+typedef struct PartialClass {
+    /* The type that is written, and whether another can be read. */
+    Status (*type)(const Form *form, const Type *input, Arena *arena, Type *out);
+    bool (*accepts)(const Type *input, const Type *stored);
+    Fault (*check)(const Type *input, const Vector *states, size_t row);
+    /* As partials_export and partials_import. */
+    Status (*write)(const StateTable *table, size_t call, const Type *stored, size_t first,
+                    size_t count, Arena *scratch, Vector *out);
+    Status (*read)(State *state, const Partials *partials, Arena *scratch, Error *error);
+} PartialClass;
+
+/* For an aggregate whose result has the type of its input, and stands for all the values behind it:
+ * the partial is the result, and is merged as one more value. */
+extern const PartialClass VALUE_PARTIAL;
+
+extern const PartialClass SUM_PARTIAL;
+extern const PartialClass AVG_PARTIAL;
+
+/* A `write` that gives the results. */
+Status write_results(const StateTable *table, size_t call, const Type *stored, size_t first,
+                     size_t count, Arena *scratch, Vector *out);
+
+static inline int64_t partial_count_at(const Vector *counts, size_t row) {
+    return ((const int64_t *)counts->values)[row];
+}
+
+Fault check_partial_count(const Type *input, const Vector *counts, size_t row);
+
+/* For a state that tallies. A table's count of rows serves all its states, so values that come in a
+ * partial are taken off the one state's nulls instead. */
+static inline void state_add_values(const State *state, uint32_t group, int64_t count) {
+    *lane_at(&state->table->hot, state->nulls, group) -= count;
+}
+
+#endif
