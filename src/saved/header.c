@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "aggregate/partial.h"
 #include "column/digest.h"
+#include "column/utf8.h"
 
 enum { VERSION, PLAN, INPUT, COLUMNS, SOURCES, ROWS, CHECKSUM, ENTRIES };
 
@@ -95,18 +97,35 @@ Status header_read(Metadata metadata, Schema schema, const char *label, Header *
 
 typedef struct Sealing {
     Run *run;
-    size_t width;
+    Schema schema;
     uint64_t digest;
 } Sealing;
 
+static Status check_digits(const Vector *values, const char *column, Error *error) {
+    for (size_t i = 0; i < values->type->field_count; i++)
+        TRY(check_digits(&values->children[i], column, error));
+    if (values->type->kind != TYPE_DECIMAL || first_overlong_decimal(values) == values->length)
+        return TOTUM_OK;
+    error_describe(error, TOTUM_INPUT, NO_SPAN,
+                   "column \"%s\": a value has more digits than %s allows, so no state can hold it",
+                   column, type_name(values->type).text);
+    error_hint(error, "cast the input to a wider decimal");
+    return TOTUM_INPUT;
+}
+
+/* A value that breaks its type is refused while its source is at hand: a merge would take it for
+ * damage. */
 static Status add_rows(void *context, const Batch *batch, Error *error) {
     Sealing *sealing = context;
-    sealing->digest += digest_batch(batch, sealing->width);
+    TRY(batch_check_utf8(batch, &sealing->schema, error));
+    for (size_t i = 0; i < sealing->schema.count; i++)
+        TRY(check_digits(&batch->columns[i], sealing->schema.fields[i].name, error));
+    sealing->digest += digest_batch(batch, sealing->schema.count);
     return run_poll(sealing->run, -1, error);
 }
 
 Status header_seal(Table *table, Header header, Run *run, Error *error) {
-    Sealing sealing = {run, table->schema.count, 0};
+    Sealing sealing = {run, table->schema, 0};
     TRY(table_visit(table, run->memory, add_rows, &sealing, error));
     char rows[48];
     snprintf(rows, sizeof rows, "%zu %016" PRIx64, table->rows, sealing.digest);
