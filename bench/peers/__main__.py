@@ -29,8 +29,8 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, default=Path("build-bench"), help="takes 12 GB")
     parser.add_argument("--command", type=Path, default=Path("build/totum"))
     arguments = parser.parse_args()
-    has_avx2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
-    engines = [name for name in LOADERS if has_avx2 or name != TOTUM_AVX2]
+    has_avx512 = "avx512f" in Path("/proc/cpuinfo").read_text().split()
+    engines = [name for name in LOADERS if has_avx512 or name != TOTUM_AVX2]
     arguments.folder.mkdir(parents=True, exist_ok=True)
     results = []
     for workload in WORKLOADS:
