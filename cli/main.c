@@ -80,10 +80,9 @@ static totum_status compute(Work *work, totum_error *error) {
     return totum_frame_collect(work->frame, call->options, &work->table, error);
 }
 
-static void print_remarks(const Call *call, const totum_table *table, Sink *messages) {
+static void print_warnings(const totum_table *table, Sink *messages) {
     for (size_t i = 0; i < totum_table_warning_count(table); i++)
         totum_warning_write(totum_table_warning(table, i), sink_write, messages);
-    if (call->flags[FLAG_PROFILE]) fprintf(messages->file, "%s\n", totum_table_profile(table));
 }
 
 static totum_status index_files(const Call *call, totum_error *error) {
@@ -92,7 +91,7 @@ static totum_status index_files(const Call *call, totum_error *error) {
         totum_table *report;
         TRY(totum_index(call->files[i], NULL, 0, call->options, &report, error));
         if (totum_table_warning_count(report)) progress_stop();
-        print_remarks(call, report, &(Sink){.file = stderr});
+        print_warnings(report, &(Sink){.file = stderr});
         totum_table_free(report);
     }
     return TOTUM_OK;
@@ -131,10 +130,12 @@ int main(int count, char **arguments) {
     if (status == TOTUM_OK) status = run(&work, &error);
     status = sink_end(&work.out, status, &error);
     progress_stop();
+    /* A warning may tell why a result could not be written. */
+    print_warnings(work.table, &messages);
     if (status != TOTUM_OK)
         totum_error_write(&error, work.query, work.query_length, sink_write, &messages);
-    else if (work.table)
-        print_remarks(&work.call, work.table, &messages);
+    else if (work.table && work.call.flags[FLAG_PROFILE])
+        fprintf(stderr, "%s\n", totum_table_profile(work.table));
 
     totum_table_free(work.table);
     totum_frame_free(work.frame);

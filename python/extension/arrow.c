@@ -83,7 +83,7 @@ struct ArrowSchema *schema_in(PyObject *capsule) {
     return !schema || schema->release ? schema : refuse(SCHEMA, CONSUMED);
 }
 
-struct ArrowArray *array_in(PyObject *capsule) {
+static struct ArrowArray *array_in(PyObject *capsule) {
     struct ArrowArray *array = content_of(capsule, ARRAY);
     return !array || array->release ? array : refuse(ARRAY, CONSUMED);
 }

@@ -67,7 +67,6 @@ PyObject *wrap_stream(struct ArrowArrayStream *stream);
 
 /* The struct stays in its capsule. One that has been released is an error. */
 struct ArrowSchema *schema_in(PyObject *capsule);
-struct ArrowArray *array_in(PyObject *capsule);
 struct ArrowArrayStream *stream_in(PyObject *capsule);
 
 /* Calls __arrow_c_array__. The structs live as long as the result. */
@@ -105,6 +104,7 @@ extern PyMethodDef EXPR_FUNCTIONS[];
 extern PyMethodDef SOURCE_FUNCTIONS[];
 extern PyMethodDef STEP_FUNCTIONS[];
 extern PyMethodDef RUN_FUNCTIONS[];
+extern PyMethodDef TABLE_FUNCTIONS[];
 extern PyMethodDef SPLIT_FUNCTIONS[];
 
 int arrow_init(void);

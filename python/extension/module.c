@@ -5,8 +5,8 @@ static struct PyModuleDef definition = {
     .m_doc = "The C library, as the rest of the package needs it.", .m_size = -1};
 
 static int fill(PyObject *module) {
-    PyMethodDef *parts[] = {OPTION_FUNCTIONS, EXPR_FUNCTIONS, SOURCE_FUNCTIONS,
-                            STEP_FUNCTIONS,   RUN_FUNCTIONS,  SPLIT_FUNCTIONS};
+    PyMethodDef *parts[] = {OPTION_FUNCTIONS, EXPR_FUNCTIONS,  SOURCE_FUNCTIONS, STEP_FUNCTIONS,
+                            RUN_FUNCTIONS,    TABLE_FUNCTIONS, SPLIT_FUNCTIONS};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         if (PyModule_AddFunctions(module, parts[i]) < 0) return -1;
     if (arrow_init() < 0 || add_array_type(module) < 0 || add_accumulator_type(module) < 0)

@@ -171,7 +171,7 @@ static Status describe(Job *job, NanRule nans, totum_table **table, Error *error
     table_cursor_free(&cursor);
     table_release(totals);
     TRY(status);
-    TRY(result_new(rows, &job->run, table));
+    TRY(job_result(job, rows, table, error));
     (*table)->has_notes = true;
     return TOTUM_OK;
 }

@@ -7,7 +7,7 @@
 #include "api/result.h"
 #include "api/zone_request.h"
 #include "source/files/listing.h"
-#include "source/piped.h"
+#include "source/files/path.h"
 #include "source/sidecar/index.h"
 #include "source/sidecar/layout.h"
 
@@ -48,7 +48,7 @@ static Status index_path(Job *job, const char *path, IndexRequest *request, Tabl
                          Error *error) {
     struct stat facts;
     bool exists = stat(path, &facts) == 0;
-    if (strcmp(path, STANDARD_INPUT) == 0 || (exists && S_ISFIFO(facts.st_mode))) {
+    if (path_comes_once(path)) {
         error_describe(error, TOTUM_USAGE, NO_SPAN,
                        "standard input and pipes cannot be indexed: an index lies beside a file");
         error_hint(error, "save the data as a file, and index that");

@@ -5,8 +5,10 @@
 
 #include "api/budget.h"
 #include "api/options.h"
+#include "api/result.h"
 #include "base/crew.h"
 #include "exec/execute.h"
+#include "source/files/stray_text.h"
 
 static size_t thread_count(const totum_options *options, size_t limit) {
     size_t wanted = options->threads ? options->threads : options->cores;
@@ -213,6 +215,17 @@ Status job_execute(Job *job, Table **table, Error *error) {
     if (status == TOTUM_OK) return TOTUM_OK;
     if (*table) table_release(*table); /* a rehearsal's */
     *table = NULL;
+    return status;
+}
+
+Status job_result(Job *job, Table *rows, totum_table **table, Error *error) {
+    const SourceUse *use = &job->use;
+    Status status = TOTUM_OK;
+    if (use->source && !job->reads_once)
+        status = warn_of_stray_text(&job->run, use->source, use->columns, use->column_count, rows,
+                                    error);
+    if (status == TOTUM_OK) return result_new(rows, &job->run, table);
+    table_release(rows);
     return status;
 }
 

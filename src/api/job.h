@@ -45,6 +45,9 @@ Status job_within_limit(Job *job, JobWork work, void *context, Error *error);
 
 Status job_execute(Job *job, Table **table, Error *error);
 
+/* The caller's table for `rows`, which the job's plan made. They are moved, also on failure. */
+Status job_result(Job *job, Table *rows, totum_table **table, Error *error);
+
 /* A fresh seed for hashing. */
 Status job_seed(uint64_t *seed, Error *error);
 

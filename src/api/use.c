@@ -1,7 +1,6 @@
 /* The three uses of a frame: its schema, its plan and its rows. */
 #include "api/call.h"
 #include "api/job.h"
-#include "api/result.h"
 #include "column/export.h"
 #include "plan/explain.h"
 
@@ -53,7 +52,7 @@ totum_status totum_frame_collect(const totum_frame *frame, const totum_options *
     if (status != TOTUM_OK) return call_end(status, &described, error);
     Table *rows;
     status = job_execute(&job, &rows, &described);
-    if (status == TOTUM_OK) status = result_new(rows, &job.run, table);
+    if (status == TOTUM_OK) status = job_result(&job, rows, table, &described);
     status = job_finish(&job, status, &described);
     return call_end(status, &described, error);
 }

@@ -77,13 +77,12 @@ static Status hand_over(Making *making, totum_writer write, void *context,
     return FAIL(error, TOTUM_IO, "the writer refused the zone map's metadata");
 }
 
-static void making_end(Making *making) {
+static void making_free(Making *making) {
     chunk_release(making->chunk);
     builder_free(&making->stored);
     zone_piece_free(&making->piece);
     zone_builder_free(&making->builder);
     arena_free(&making->scratch);
-    job_end(&making->job);
 }
 
 totum_status totum_zone_map_build(const struct ArrowSchema *column, const struct ArrowArray *values,
@@ -105,6 +104,6 @@ totum_status totum_zone_map_build(const struct ArrowSchema *column, const struct
     if (status == TOTUM_OK) status = hand_over(&making, write, context, schema, zones, &described);
     if (status != TOTUM_OK && schema->release) schema->release(schema);
     if (status != TOTUM_OK && zones->release) zones->release(zones);
-    making_end(&making);
-    return call_end(status, &described, error);
+    making_free(&making);
+    return call_end(job_finish(&making.job, status, &described), &described, error);
 }

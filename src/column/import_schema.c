@@ -117,7 +117,7 @@ static bool parse_decimal(const char *at, Layout *layout) {
 static bool parse_timestamp(const char *at, Layout *layout) {
     static const char units[] = "smun";
     const char *unit = *at ? strchr(units, *at) : NULL;
-    if (!unit || at[1] != ':') return false;
+    if (!unit || at[1] != ':' || !text_is_utf8(text_of(at))) return false;
     layout->encoding = ENCODING_FIXED;
     layout->width = 8;
     layout->type = type_of(TYPE_TIMESTAMP, 8);

@@ -1,6 +1,7 @@
 #include "column/utf8.h"
 
 #include "base/escape.h"
+#include "column/nesting.h"
 
 enum { MOST_SHOWN_BYTES = 40 };
 
@@ -19,8 +20,8 @@ static bool is_sound_throughout(const Vector *text) {
 static bool find_unsound(const Vector *vector, Text *found) {
     for (size_t i = 0; i < vector->type->field_count; i++)
         if (find_unsound(&vector->children[i], found)) return true;
-    if (vector->type->kind != TYPE_TEXT || !vector->length || is_sound_throughout(vector))
-        return false;
+    if (vector->type->kind != TYPE_TEXT || !vector->length) return false;
+    if (vector->offsets && is_sound_throughout(vector)) return false;
     for (size_t row = 0; row < vector->length; row++) {
         *found = vector_text(vector, row);
         if (vector_is_valid(vector, row) && !text_is_utf8(*found)) return true;
@@ -48,4 +49,14 @@ Status batch_check_utf8(const Batch *batch, const Schema *schema, Error *error) 
         if (find_unsound(&batch->columns[i], &value))
             return fail_at(schema->fields[i].name, value, error);
     return TOTUM_OK;
+}
+
+static Status check_chunk(void *schema, const Batch *batch, Error *error) {
+    return batch_check_utf8(batch, schema, error);
+}
+
+Status table_check_utf8(const Table *table, Memory *memory, Error *error) {
+    Schema schema = table->schema;
+    if (!schema_contains(&schema, TYPE_TEXT)) return TOTUM_OK;
+    return table_visit(table, memory, check_chunk, &schema, error);
 }

@@ -4,10 +4,10 @@
 #ifndef TOTUM_COLUMN_UTF8_H
 #define TOTUM_COLUMN_UTF8_H
 
-#include "column/vector.h"
+#include "column/table.h"
 
-/* Takes vectors in a Builder's forms. Fails with TOTUM_INPUT, and names the column and the value.
- */
+/* These fail with TOTUM_INPUT, and name the column and the value. No vector has codes. */
 Status batch_check_utf8(const Batch *batch, const Schema *schema, Error *error);
+Status table_check_utf8(const Table *table, Memory *memory, Error *error);
 
 #endif

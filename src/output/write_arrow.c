@@ -5,29 +5,15 @@
 /* Wide rows make shorter record batches, since one is held whole. */
 enum { RECORD_BATCH_BYTES = 4 << 20 };
 
-static bool has_text(const Field *fields, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        const Type *type = &fields[i].type;
-        if (type->kind == TYPE_TEXT || has_text(type->fields, type->field_count)) return true;
-    }
-    return false;
-}
-
-static Status check_text(void *schema, const Batch *batch, Error *error) {
-    return batch_check_utf8(batch, schema, error);
-}
-
 static Status append(void *writer, const Batch *batch, Error *error) {
     return ipc_writer_append(writer, batch, error);
 }
 
 static Status write_ipc(Page *page, const Table *table, IpcFraming framing) {
     Memory *memory = page->text.memory;
-    Schema schema = table->schema;
-    if (has_text(schema.fields, schema.count))
-        TRY(table_visit(table, memory, check_text, &schema, page->error));
+    TRY(table_check_utf8(table, memory, page->error));
     IpcTarget target = {.framing = framing,
-                        .schema = &schema,
+                        .schema = &table->schema,
                         .metadata = table->metadata,
                         .batch_bytes = RECORD_BATCH_BYTES,
                         .write = page->write,
@@ -35,7 +21,7 @@ static Status write_ipc(Page *page, const Table *table, IpcFraming framing) {
     IpcWriter writer;
     Status status = ipc_writer_begin(&writer, target, memory, page->error);
     if (status == TOTUM_OK) status = table_visit(table, memory, append, &writer, page->error);
-    if (status == TOTUM_OK) status = ipc_writer_finish(&writer, (IpcMetadata){0}, page->error);
+    if (status == TOTUM_OK) status = ipc_writer_finish(&writer, (Metadata){0}, page->error);
     ipc_writer_free(&writer);
     return status;
 }

@@ -8,8 +8,8 @@
 #include "base/escape.h"
 #include "column/digest.h"
 #include "saved/header.h"
+#include "source/codec/unpack.h"
 #include "source/files/table.h"
-#include "source/unpack.h"
 
 /* ---- Taking ---- */
 
@@ -106,8 +106,8 @@ Status fingerprints_take(Source *source, const Input *input, Run *run, Arena *ar
                          Error *error) {
     Taking taking = {run, arena, prints, arena_allocate(arena, END_BYTES), {0}};
     if (!taking.room) return TOTUM_MEMORY;
-    if (source && source->open_scan == files_open_scan) {
-        const FileTable *table = (const FileTable *)source;
+    const FileTable *table = source ? files_of(source) : NULL;
+    if (table) {
         for (size_t i = 0; i < table->member_count; i++) {
             TRY(run_poll(run, -1, error));
             if (!table->members[i].is_damaged) TRY(take_member(&taking, &table->members[i], error));

@@ -2,9 +2,9 @@
 
 #include <sys/stat.h>
 
+#include "source/codec/unpack.h"
 #include "source/files/path.h"
 #include "source/ipc/ipc.h"
-#include "source/unpack.h"
 
 static Status add_holding(Holding holding, Arena *arena, List *holdings) {
     holding.label = arena_printf(arena, "'%s'", holding.path);

@@ -18,6 +18,12 @@ Status input_fail(const char *action, const char *path, int number, Error *error
     return TOTUM_IO;
 }
 
+Status input_changed(const char *path, Error *error) {
+    error_describe(error, TOTUM_IO, NO_SPAN, "'%s' changed while it was read", path);
+    error_hint(error, "run the query again once the file has been written");
+    return TOTUM_IO;
+}
+
 static Status measure(Input *input, Error *error) {
     struct stat facts;
     if (input->descriptor < 0 || fstat(input->descriptor, &facts) != 0)

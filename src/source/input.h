@@ -23,4 +23,7 @@ Status input_read(const Input *input, uint64_t offset, size_t length, void *out,
 /* Describes a system call on `path` that failed with `number`, and gives TOTUM_IO. */
 Status input_fail(const char *action, const char *path, int number, Error *error);
 
+/* Says that the file changed while it was read, and gives TOTUM_IO. */
+Status input_changed(const char *path, Error *error);
+
 #endif

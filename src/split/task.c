@@ -238,7 +238,7 @@ Status task_check_stamps(const Task *task, const FileTable *table, Error *error)
             return status;
         }
         if (memcmp(now.stamp, table->members[i].stamp, sizeof now.stamp) != 0)
-            return member_changed(&now, error);
+            return input_changed(now.path, error);
     }
     return TOTUM_OK;
 }

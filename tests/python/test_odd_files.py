@@ -1,12 +1,24 @@
 """Files that are not what they seem, and values that break their type."""
 
+import base64
+import gzip
+import sqlite3
+import subprocess
+from contextlib import closing
 from decimal import Decimal
+from pathlib import Path
 
+import polars as pl
 import pyarrow as pa
+import pyarrow.orc
 import pyarrow.parquet as pq
 import pytest
 
 import totum
+from vortex_files import FROZEN
+
+PROGRAM = Path(totum.__file__).parents[2] / "totum"
+of_stray_text = pytest.mark.filterwarnings("ignore:.*expected UTF-8")
 
 
 def write_arrow(table, path):
@@ -44,6 +56,7 @@ def refusal(act):
     [[b"caf\xe9"], [b"\xc3", b"\xa9"], [b"\xed\xa0\x80"], [b"a" * 99 + b"\xc0\x80" + b"a" * 99]],
 )
 @pytest.mark.parametrize("item", ["v", "[v] AS v", "upper(v) AS v"])
+@of_stray_text
 def test_text_that_is_not_utf8_never_leaves_as_arrow(ask, values, item):
     table = ask(f"SELECT {item} FROM t", texts(b"ok", None, *values))
     for act in (table.to_pylist, lambda: table.to_bytes("arrow")):
@@ -53,6 +66,7 @@ def test_text_that_is_not_utf8_never_leaves_as_arrow(ask, values, item):
     assert "expected UTF-8" in repr(table)
 
 
+@of_stray_text
 def test_text_that_is_not_utf8_can_be_counted_shown_and_recovered(ask):
     values = texts(b"caf\xe9", b"caf\xe8", "café".encode(), b"caf\xe9")
     counts = ask("SELECT count(DISTINCT v) AS n, sum(length(v)) AS size FROM t", values)
@@ -62,6 +76,49 @@ def test_text_that_is_not_utf8_can_be_counted_shown_and_recovered(ask):
     assert first.to_text("json") == '{"v":"caf\\ufffd"}\n'
     assert "caf\\xe9" in first.to_text("table")
     assert ask("SELECT v::BLOB AS v FROM t LIMIT 1", values).to_pylist() == [{"v": b"caf\xe9"}]
+
+
+@pytest.fixture(params=[pq.write_table, write_arrow], ids=["parquet", "arrow"])
+def culprit(request, tmp_path):
+    """The one file of a folder that has text in Latin-1, far into its second column."""
+    (tmp_path / "a.csv").write_text("k,v\na,b\n")
+    for name, last in (("b", b"ok"), ("c", b"caf\xe9"), ("d", b"ok")):
+        table = pa.table({"k": ["a"] * 5001, "v": texts(*[b"ok"] * 5000, last)})
+        request.param(table, tmp_path / name)
+    return tmp_path / "c"
+
+
+@pytest.mark.parametrize("is_among_others", [False, True])
+def test_a_result_with_text_that_is_not_utf8_names_the_file(culprit, is_among_others):
+    rows = totum.read(culprit.parent if is_among_others else culprit)
+    counts = totum.query("SELECT k, [upper(v)] AS w, count(*) FROM t GROUP BY k, v", {"t": rows})
+    for run in (counts.collect, counts.partial, rows.distinct().limit(2).collect):
+        with pytest.warns(totum.TotumWarning) as caught:
+            run()
+        assert [str(warning.message).partition(";")[0] for warning in caught] == [
+            f"warning[input]: '{culprit}', column \"v\": expected UTF-8 text, "
+            "found the byte 0xE9 after 'caf'"
+        ]
+
+
+def test_a_summary_with_text_that_is_not_utf8_names_the_file(path):
+    pq.write_table(pa.table({"v": texts(b"\xe9")}), path)
+    with pytest.warns(totum.TotumWarning, match=f"'{path}', column \"v\""):
+        totum.read(path).describe()
+
+
+@pytest.mark.filterwarnings("error")
+def test_text_that_stays_out_of_the_result_is_not_spoken_of(culprit):
+    found = totum.query("SELECT max(v) AS v, count(DISTINCT v) AS n FROM t", {"t": culprit})
+    assert found.collect().to_pylist() == [{"v": "ok", "n": 2}]
+
+
+@pytest.mark.parametrize("format", ["csv", "json", "table", "markdown", "excel", "arrow"])
+def test_the_command_names_the_file_in_every_format(culprit, format):
+    query = ["query", "-t", f"t={culprit.parent}", "SELECT DISTINCT v FROM t", "--format", format]
+    done = subprocess.run([PROGRAM, *query], capture_output=True, check=False)
+    assert done.stderr.startswith(f"warning[input]: '{culprit}'".encode())
+    assert done.returncode == (format == "arrow")
 
 
 def test_stray_bytes_under_a_null_are_no_fault(ask):
@@ -75,6 +132,24 @@ def test_a_name_that_is_not_utf8_is_refused(path):
         write(pa.table({"cafe": [1]}), path)
         path.write_bytes(path.read_bytes().replace(b"cafe", b"caf\xe9"))
         assert "UTF-8" in refusal(lambda: totum.read(path).collect().to_pylist())
+
+
+def test_a_vortex_name_that_is_not_utf8_is_refused(path):
+    whole = (FROZEN / "0.97.0.vortex").read_bytes()
+    path.write_bytes(whole.replace(b"rising", b"risin\xe9"))
+    assert "not UTF-8" in refusal(lambda: totum.read(path).schema)
+
+
+def test_a_time_zone_that_is_not_utf8_is_refused(path):
+    table = pa.table({"v": pa.array([0], pa.timestamp("ms", "Asia/Tokyo"))})
+    write_arrow(table, path)
+    path.write_bytes(path.read_bytes().replace(b"Tokyo", b"Toky\xf4"))
+    assert "damaged" in refusal(lambda: totum.read(path).schema)
+    pq.write_table(table, path)
+    stored = pq.read_metadata(path).metadata[b"ARROW:schema"]
+    changed = base64.b64encode(base64.b64decode(stored).replace(b"Tokyo", b"Toky\xf4"))
+    path.write_bytes(path.read_bytes().replace(stored, changed))
+    assert "damaged" in refusal(lambda: totum.read(path).schema)
 
 
 def decimals(*unscaled):
@@ -93,13 +168,58 @@ def test_a_decimal_far_beyond_its_precision_is_never_cut():
     assert not totum.query("SELECT v FROM t WHERE v = 0.05", tables).collect()
 
 
-@pytest.mark.parametrize(("write", "magic"), [(pq.write_table, 4), (write_arrow, 6)])
-def test_a_file_cut_just_after_its_magic_is_not_csv(path, write, magic):
+def write_stream(table, path):
+    with pa.ipc.new_stream(path, table.schema) as writer:
+        writer.write_table(table)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        pq.write_table,
+        write_arrow,
+        write_stream,
+        lambda _, path: path.write_bytes((FROZEN / "0.97.0.vortex").read_bytes()),
+        lambda _, path: path.write_bytes(gzip.compress(b"v\n1\n")),
+        lambda _, path: path.write_bytes(pa.compress(b"v\n1\n", "zstd", asbytes=True)),
+    ],
+    ids=["parquet", "arrow", "stream", "vortex", "gzip", "zstd"],
+)
+def test_a_file_cut_within_or_just_after_its_magic_is_not_csv(path, write):
     write(pa.table({"v": [1]}), path)
     whole = path.read_bytes()
-    for size in range(magic, magic + 4):
+    for size in range(1, 10):
         path.write_bytes(whole[:size])
         assert "truncated" in refusal(totum.read(path).collect)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("t.csv", "PAR"), ("T.TXT", "A"), ("t", "PAR\n"), ("t", "ORC\nORC\n")]
+)
+def test_a_header_may_look_like_magic(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert list(totum.read(tmp_path / name).schema) == text.split()[:1]
+
+
+def write_sqlite(path):
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("CREATE TABLE t(v)")
+
+
+@pytest.mark.parametrize(
+    ("write", "name"),
+    [
+        (lambda path: pyarrow.orc.write_table(pa.table({"v": [1]}), path), "an ORC file"),
+        (lambda path: pyarrow.orc.write_table(pa.table({"v": [""]})[:0], path), "an ORC file"),
+        (lambda path: pl.DataFrame({"v": [1]}).write_avro(path), "an Avro file"),
+        (write_sqlite, "an SQLite database"),
+        (lambda path: path.write_bytes(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"), "an Excel workbook"),
+    ],
+)
+@pytest.mark.parametrize("encoding", [None, "latin1"])
+def test_other_programs_formats_are_refused_by_name(path, write, name, encoding):
+    write(path)
+    assert f"'{path}' is {name}" in refusal(totum.read(path, encoding=encoding).collect)
 
 
 @pytest.mark.parametrize(

@@ -206,7 +206,6 @@ static void refuses_what_is_not_csv(void **state) {
         {BYTES("\r\n  \n "), "is empty"},
         {BYTES("\xFF\xFEx\0,\0y\0\n\0"), "UTF-16"},
         {BYTES("x\0,\0y\0\n\0"), "UTF-16"},
-        {BYTES("\xD0\xCF\x11\xE0"), "Excel"},
         {BYTES("a,\"b\n1,2\n"), "line 1, column 2: expected a closing quote"},
         {BYTES("a,\xE9\n1,2\n"), "line 1, column 2: expected UTF-8"},
         {BYTES("a,b\n1,\xE2\x82"), "line 2, column 2 (b): expected UTF-8"},

@@ -5,14 +5,15 @@
 #include <unistd.h>
 
 #include "base/flatbuffer_put.h"
+#include "source/ipc/file.h"
 #include "source/ipc/ipc.h"
 #include "source/ipc/writer.h"
 #include "support/budget.h"
 #include "support/check.h"
 #include "support/query.h"
 
-static const IpcPair VERSION = {{"version", 7}, {"1\0\xFF", 3}};
-static const IpcPair CHECKSUM = {{"checksum", 8}, {"abc", 3}};
+static const Pair VERSION = {{"version", 7}, {"1\0\xFF", 3}};
+static const Pair CHECKSUM = {{"checksum", 8}, {"abc", 3}};
 static const int64_t NUMBERS[] = {4, -5, 6};
 
 static int write_to_input(void *context, const char *bytes, size_t length) {
@@ -40,12 +41,12 @@ static Status write_sample(Input *input, Memory *memory, Error *error) {
         if (status == TOTUM_OK) status = ipc_writer_append(&writer, &(Batch){1, &lists}, error);
         if (status == TOTUM_OK) status = ipc_writer_flush(&writer, error);
     }
-    if (status == TOTUM_OK) status = ipc_writer_finish(&writer, (IpcMetadata){&CHECKSUM, 1}, error);
+    if (status == TOTUM_OK) status = ipc_writer_finish(&writer, (Metadata){&CHECKSUM, 1}, error);
     ipc_writer_free(&writer);
     return status;
 }
 
-static void expect_pair(IpcMetadata metadata, IpcPair pair) {
+static void expect_pair(Metadata metadata, Pair pair) {
     assert_int_equal(metadata.count, 1);
     assert_int_equal(text_compare(metadata.pairs->key, pair.key), 0);
     assert_int_equal(text_compare(metadata.pairs->value, pair.value), 0);
@@ -73,8 +74,11 @@ static Status check_sample(const Input *input, Memory *memory, Error *error) {
     Reader *reader = NULL;
     TRY(ipc_open(&run, input, &source, error));
     expect_pair(ipc_schema_metadata(source), VERSION);
-    expect_pair(ipc_footer_metadata(source), CHECKSUM);
-    Status status = source->open_scan(source, &request, &scan, error);
+    IpcFile file;
+    Status status = ipc_file_open(&file, input, memory, error);
+    if (status == TOTUM_OK) expect_pair(file.footer_metadata, CHECKSUM);
+    ipc_file_close(&file);
+    if (status == TOTUM_OK) status = source->open_scan(source, &request, &scan, error);
     if (status == TOTUM_OK) status = scan->open_reader(scan, &reader, error);
     if (status == TOTUM_OK) status = check_batches(reader, error);
     if (reader) reader->close(reader);

@@ -1,7 +1,8 @@
 #include "source/arrow/stream_source.h"
 
 #include "source/arrow/holder.h"
-#include "source/arrow/morsel.h"
+#include "source/hand_over.h"
+#include "source/morsel.h"
 
 typedef struct StreamSource {
     Source source;
@@ -211,12 +212,9 @@ static Status open_scan(Source *base, const ScanRequest *request, Scan **out, Er
                          .run = source->run,
                          .request = request};
     pthread_mutex_init(&scan->lock, NULL);
-    Status status = stream_holder_take(source->holder, source->label, memory, &scan->stream, error);
-    if (status == TOTUM_OK)
-        *out = &scan->scan;
-    else
-        close_scan(&scan->scan);
-    return status;
+    return scan_hand_over(
+        stream_holder_take(source->holder, source->label, memory, &scan->stream, error),
+        &scan->scan, out);
 }
 
 static void close_source(Source *base) {

@@ -1,6 +1,6 @@
 #include "source/arrow/table_source.h"
 
-#include "source/arrow/morsel.h"
+#include "source/morsel.h"
 
 typedef struct TableSource {
     Source source;

@@ -55,9 +55,7 @@ static Status notice(Counting *counting, const Rows *rows, size_t column, Error 
         Vector unused;
         arena_reset(&counting->scratch);
         Status status = csv_convert(cells, &counting->scratch, noticed, &unused, error);
-        if (status == STATUS_RETYPE)
-            return FAIL(error, TOTUM_IO, "'%s' changed while it was read",
-                        counting->table->file.path);
+        if (status == STATUS_RETYPE) return input_changed(counting->table->file.path, error);
         TRY(status);
     }
     *noticed &= ~(unsigned)NOTICED_FLOAT;

@@ -5,6 +5,7 @@
 #include "source/csv/pieces.h"
 #include "source/csv/sharing.h"
 #include "source/csv/table.h"
+#include "source/hand_over.h"
 
 /* Finds the longest row, for the error that names a memory limit that would do. Claiming a piece
  * tells where its rows lie without holding them. It looks only so far, as the error is waiting. */
@@ -70,10 +71,5 @@ Status csv_open(Run *run, const Input *input, const CsvOptions *options, Source 
                 Error *error) {
     CsvTable *table;
     TRY(csv_table_open(run, input, options, &table, error));
-    Status status = csv_guess_types(table, error);
-    if (status == TOTUM_OK)
-        *source = &table->source;
-    else
-        close_table(&table->source);
-    return status;
+    return source_hand_over(csv_guess_types(table, error), &table->source, source);
 }

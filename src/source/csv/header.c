@@ -36,7 +36,7 @@ static Status read_head(Head *head, uint64_t offset, size_t wanted, Error *error
     return TOTUM_OK;
 }
 
-static Status refuse_other_formats(const Head *head, Error *error) {
+static Status refuse_other_text(const Head *head, Error *error) {
     static const char EXPORT[] = "export it as CSV or Parquet";
     static const char DOWNLOAD[] = "if it stands in for a download, fetch the file itself";
     static const struct {
@@ -50,9 +50,6 @@ static Status refuse_other_formats(const Head *head, Error *error) {
         {"\0\0\xFE\xFF", 4, "UTF-32 text", "give --encoding utf-32", false},
         {"\xFF\xFE", 2, "UTF-16 text", "give --encoding utf-16", false},
         {"\xFE\xFF", 2, "UTF-16 text", "give --encoding utf-16", false},
-        {"SQLite format 3\0", 16, "an SQLite database", EXPORT, false},
-        {"\xD0\xCF\x11\xE0", 4, "an Excel workbook or another Office file", EXPORT, false},
-        {"Obj\x01", 4, "an Avro file", EXPORT, false},
         {"{\"", 2, "JSON", EXPORT, true},
         {"[{\"", 3, "JSON", EXPORT, true},
         {"<!DOCTYPE html", 14, "a web page", DOWNLOAD, true},
@@ -99,7 +96,7 @@ static Status skip_lines(Head *head, size_t count, Error *error) {
 /* Leaves the head after a byte order mark, the lines to skip and any blank ones. */
 static Status find_header(Head *head, Error *error) {
     TRY(read_head(head, 0, HEAD_BYTES, error));
-    TRY(refuse_other_formats(head, error));
+    TRY(refuse_other_text(head, error));
     size_t start = memcmp(head->buffer, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     start += take_declaration(head, head->buffer + start);
     size_t skip = head->file->options->skip;
@@ -260,7 +257,7 @@ static Status name_columns(const Head *head, size_t count, Arena *arena) {
     file->header_is_title |= csv_looks_like_title(names, count);
     file->header_is_title &= !file->options->has_skip && !file->options->no_header;
     file->column_count = count;
-    return csv_name_fields(names, count, file->run->hash_seed, arena, file->fields);
+    return csv_name_fields(names, count, arena, file->fields);
 }
 
 static Status read_header(Head *head, Arena *arena, Error *error) {

@@ -6,6 +6,6 @@
 
 /* Names the fields, whose names are NULL. An empty cell becomes `column` and its position, and a
  * repeated one gets `_2`, `_3` and so on. No made-up name takes one that the header holds. */
-Status csv_name_fields(const Text *cells, size_t count, uint64_t seed, Arena *arena, Field *fields);
+Status csv_name_fields(const Text *cells, size_t count, Arena *arena, Field *fields);
 
 #endif

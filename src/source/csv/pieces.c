@@ -26,7 +26,8 @@ void pieces_begin_within(Pieces *pieces, const CsvFile *file, size_t piece_bytes
     deal(pieces, stretches, count);
 }
 
-void pieces_begin_at(Pieces *pieces, const CsvFile *file, size_t piece_bytes, uint64_t start) {
+static void pieces_begin_at(Pieces *pieces, const CsvFile *file, size_t piece_bytes,
+                            uint64_t start) {
     *pieces = (Pieces){.file = file, .piece_bytes = piece_bytes, .only = {start, file->size, 0}};
     deal(pieces, &pieces->only, 1);
 }

@@ -56,8 +56,6 @@ typedef struct Piece {
 } Piece;
 
 void pieces_begin(Pieces *pieces, const CsvFile *file, size_t piece_bytes);
-/* The rows from the offset `start` on. */
-void pieces_begin_at(Pieces *pieces, const CsvFile *file, size_t piece_bytes, uint64_t start);
 /* Only those of some rising stretches, which are borrowed. The chain starts afresh in each. */
 void pieces_begin_within(Pieces *pieces, const CsvFile *file, size_t piece_bytes,
                          Stretch *stretches, size_t count);

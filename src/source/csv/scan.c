@@ -41,8 +41,7 @@ static Status convert_column(CsvReader *reader, size_t index, size_t count, Erro
     Status status = csv_convert(cells, &reader->scratch, &noticed, &reader->columns[index], error);
     if (noticed != before) scan->noticed[index] |= noticed;
     if (status != STATUS_RETYPE) return status;
-    if (table->columns[column].is_final)
-        return FAIL(error, TOTUM_IO, "'%s' changed while it was read", table->file.path);
+    if (table->columns[column].is_final) return input_changed(table->file.path, error);
     if (noticed & NOTICED_FLOAT) table->columns[column].has_late_float = true;
     return FAIL(error, STATUS_RETYPE, "a column of '%s' needs a wider type", table->file.path);
 }

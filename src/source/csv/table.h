@@ -46,11 +46,24 @@ enum { NOTICED_ROUNDED_WHOLE = 1 << MARKER_COUNT, NOTICED_FLOAT = 1 << 30 };
 Status csv_table_open(Run *run, const Input *input, const CsvOptions *options, CsvTable **out,
                       Error *error);
 
-/* survey.c: passes over the file that look at values and convert none. */
+static inline bool csv_column_is_open(const CsvColumn *column) {
+    return reading_is_open(column->evidence, &column->rules);
+}
+
+/* survey.c */
+struct Rows;
 
 Status csv_make_columns(CsvTable *table, Error *error);
 void csv_set_types(CsvTable *table);
 Status csv_guess_types(CsvTable *table, Error *error);
+/* `evidence` joined with that of the column's cells among these rows. */
+Evidence csv_survey_column(const CsvTable *table, const struct Rows *rows, size_t column,
+                           Evidence evidence);
+/* Lets the columns that prove a decimal mark or an order of dates decide for those that leave it
+ * open. All of them are final, so it does not matter where in the file the proof stands. */
+void csv_share_habits(CsvTable *table);
+
+/* settle.c */
 Status csv_settle(Source *source, const size_t *columns, size_t count, bool *changed, Error *error);
 
 typedef struct Example {
@@ -58,7 +71,7 @@ typedef struct Example {
     Excerpt value;
 } Example;
 
-/* The first value of a column whose evidence has one of the bits of `seen`. */
+/* example.c: the first value of a column whose evidence has one of the bits of `seen`. */
 Status csv_find_example(const CsvTable *table, size_t column, unsigned seen, Example *example,
                         Error *error);
 
@@ -73,9 +86,11 @@ unsigned csv_recorded_notices(const CsvTable *table, size_t column);
 /* Whether a float column with this evidence might round a whole number. */
 bool csv_may_round(Evidence evidence);
 
-/* doubts.c: warnings where the file may mean something else than what was read. */
+/* file_doubts.c */
 
 Status csv_warn_of_file(const CsvTable *table, bool has_bare_row, Error *error);
+
+/* column_doubts.c */
 Status csv_warn_of_column(const CsvTable *table, size_t column, unsigned noticed, Error *error);
 /* The evidence of the value that the column's warning or hint would show; 0 for none. */
 unsigned csv_sought(const CsvTable *table, size_t column);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/number_text.h"
+#include "function/exact.h"
 #include "source/csv/dates.h"
 #include "source/csv/numbers.h"
 
@@ -45,14 +46,6 @@ static bool is_rounded(Text text, double value) {
                         (Text){exact, length}) != 0;
 }
 
-static bool holds(const Type *type, Int256 number) {
-    if (type->kind == TYPE_DECIMAL) return int256_fits_digits(number, type->precision);
-    Int128 values = (Int128)1 << 8 * type->width;
-    Int128 least = type->kind == TYPE_INT ? -values / 2 : 0;
-    return int256_fits_bytes(number, sizeof(Int128)) && int256_low(number) >= least &&
-           int256_low(number) < least + values;
-}
-
 /* The place of one value in a vector. */
 typedef struct Target {
     const Type *type;
@@ -84,7 +77,7 @@ static bool store_number(Text value, Evidence cell, const CsvColumn *column, Tar
     bool is_exact;
     if (decimal_from_text(value, type->scale, &number, &is_exact) != PARSED_OK) return false;
     memcpy(target->bytes, number.limbs, target->width);
-    return is_exact && holds(type, number);
+    return is_exact && type_holds(type, number);
 }
 
 static bool read_moment(Text value, const CsvColumn *column, Moment *moment) {

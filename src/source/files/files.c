@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "source/files/table.h"
+#include "source/hand_over.h"
 
 static bool explain_in(const FileTable *table, const Member *member, size_t field, Error *error) {
     OpenMember open;
@@ -88,10 +89,5 @@ Status files_open(Run *run, const char *label, Listing listing, const CsvOptions
     table->csv.is_one_of_many = true;
     table->arena = *arena;
     *arena = (Arena){.memory = run->memory};
-    Status status = open_table(table, listing, error);
-    if (status == TOTUM_OK)
-        *source = &table->source;
-    else
-        close_table(&table->source);
-    return status;
+    return source_hand_over(open_table(table, listing, error), &table->source, source);
 }

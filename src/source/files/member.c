@@ -1,15 +1,9 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "source/codec/unpack.h"
 #include "source/files/table.h"
-#include "source/open.h"
-#include "source/unpack.h"
-
-Status member_changed(const Member *member, Error *error) {
-    error_describe(error, TOTUM_IO, NO_SPAN, "'%s' changed while it was read", member->path);
-    error_hint(error, "run the query again once the file has been written");
-    return TOTUM_IO;
-}
+#include "source/sidecar/sidecar.h"
 
 static Status open_input(Run *run, const Member *member, OpenMember *open, Error *error) {
     if (member->kept < 0) {
@@ -41,11 +35,11 @@ Status member_open(const FileTable *table, const Member *member, OpenMember *ope
         TRY(stream_source_open(member->stream, member->path, table->run, &source));
     } else {
         TRY(open_input(table->run, member, open, error));
-        TRY(source_open(table->run, &open->input, &table->csv, &source, error));
+        TRY(sidecar_open_source(table->run, &open->input, &table->csv, &source, error));
     }
     open->source = source;
     if (member->layout && (member->is_damaged || !fits(member->layout, source)))
-        return member_changed(member, error);
+        return input_changed(member->path, error);
     return TOTUM_OK;
 }
 

@@ -22,7 +22,7 @@ static Status adopt_guess(const Part *part, size_t field, size_t column, Error *
     const Guess *shared = &part->table->columns[column].guess;
     Guess guess = source->guessing->get(source, field);
     source->guessing->join(&guess, shared);
-    if (!type_equal(&guess.type, &shared->type)) return member_changed(part->member, error);
+    if (!type_equal(&guess.type, &shared->type)) return input_changed(part->member->path, error);
     source->guessing->adopt(source, field, shared);
     return TOTUM_OK;
 }
@@ -95,7 +95,7 @@ static Status make_request(Part *part, Error *error) {
 static Status ask_for_piece(Part *part, Error *error) {
     const Member *member = part->member;
     const Source *source = part->open.source;
-    if (!source->piece_start) return member_changed(member, error);
+    if (!source->piece_start) return input_changed(member->path, error);
     part->range = (RowRange){source->piece_start(source, member->piece, member->pieces),
                              source->piece_start(source, member->piece + 1, member->pieces)};
     part->request.ranges = &part->range;

@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 
 #include "base/names.h"
+#include "source/codec/unpack.h"
 #include "source/files/files.h"
 #include "source/files/listing.h"
-#include "source/open.h"
-#include "source/unpack.h"
+#include "source/sidecar/sidecar.h"
 
 static void consider_entries(DIR *folder, Arena *arena, Suggestions *suggestions) {
     for (const struct dirent *entry; (entry = readdir(folder));) {
@@ -52,7 +52,7 @@ static Status refuse_nothing(const char *path, bool is_folder, Arena *arena, Err
 static Status open_one(Run *run, const CsvOptions *csv, Input *input, Source **source,
                        Error *error) {
     TRY(input_unpack(run, input, NULL, error));
-    return source_open(run, input, csv, source, error);
+    return sidecar_open_source(run, input, csv, source, error);
 }
 
 Status path_list(Run *run, const char *path, Arena *arena, Listing *listing, Error *error) {

@@ -1,6 +1,7 @@
 /* A small file is one morsel, which the worker that claims it opens and reads alone. A large file
  * is opened once, and its own morsels are dealt out under the table's numbers. */
 #include "source/files/part.h"
+#include "source/hand_over.h"
 
 enum { SMALL_BYTES = 1 << 20 };
 
@@ -311,10 +312,5 @@ Status files_open_scan(Source *source, const ScanRequest *request, Scan **out, E
                    .arena = {.memory = table->run->memory}};
     pthread_mutex_init(&scan->lock, NULL);
     pthread_cond_init(&scan->claim_ended, NULL);
-    Status status = begin_scan(scan, error);
-    if (status == TOTUM_OK)
-        *out = &scan->scan;
-    else
-        close_scan(&scan->scan);
-    return status;
+    return scan_hand_over(begin_scan(scan, error), &scan->scan, out);
 }

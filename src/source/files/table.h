@@ -101,7 +101,7 @@ typedef struct OpenMember {
 /* Opens a file and, if it has a layout, checks that it still fits. Close it after a failure too. */
 Status member_open(const FileTable *table, const Member *member, OpenMember *open, Error *error);
 void member_close(OpenMember *open);
-Status member_changed(const Member *member, Error *error);
+
 /* Fails with the error of a damaged member. */
 Status member_fault(const FileTable *table, const Member *member, Error *error);
 
@@ -149,6 +149,11 @@ Status prune_members(const FileTable *table, const ScanRequest *request, Arena *
 
 /* scan.c */
 Status files_open_scan(Source *source, const ScanRequest *request, Scan **out, Error *error);
+
+/* NULL for a source of another kind. */
+static inline const FileTable *files_of(const Source *source) {
+    return source->open_scan == files_open_scan ? (const FileTable *)source : NULL;
+}
 
 /* Whether more cells may yet change its type. */
 static inline bool column_is_guessed(const FileColumn *column) {

@@ -2,7 +2,7 @@
 #ifndef TOTUM_SOURCE_IPC_BODY_H
 #define TOTUM_SOURCE_IPC_BODY_H
 
-#include "source/expand.h"
+#include "source/codec/expand.h"
 #include "source/ipc/file.h"
 
 /* One field of one batch. */

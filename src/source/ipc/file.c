@@ -24,20 +24,20 @@ static Status read_message(Listing *listing, uint64_t offset, IpcMessage *messag
 }
 
 /* Entries can share their bytes, so they point into one copy of the whole buffer. */
-static Status keep_metadata(IpcFile *file, FlatTable table, size_t field, IpcMetadata *out) {
+static Status keep_metadata(IpcFile *file, FlatTable table, size_t field, Metadata *out) {
     FlatVector entries = flat_vector(table, field, FLAT_OFFSET_BYTES);
     if (!entries.count) return TOTUM_OK;
     Text whole = table.buffer->bytes;
     const char *copy = arena_copy(&file->arena, whole.bytes, whole.length);
-    IpcPair *pairs = arena_allocate(&file->arena, entries.count * sizeof *pairs);
+    Pair *pairs = arena_allocate(&file->arena, entries.count * sizeof *pairs);
     if (!copy || !pairs) return TOTUM_MEMORY;
     for (size_t i = 0; i < entries.count; i++) {
         Text key = flat_text(flat_table_at(entries, i), PAIR_KEY);
         Text value = flat_text(flat_table_at(entries, i), PAIR_VALUE);
-        pairs[i] = (IpcPair){{copy + (key.bytes - whole.bytes), key.length},
-                             {copy + (value.bytes - whole.bytes), value.length}};
+        pairs[i] = (Pair){{copy + (key.bytes - whole.bytes), key.length},
+                          {copy + (value.bytes - whole.bytes), value.length}};
     }
-    *out = (IpcMetadata){pairs, entries.count};
+    *out = (Metadata){pairs, entries.count};
     return TOTUM_OK;
 }
 

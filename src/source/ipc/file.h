@@ -51,8 +51,8 @@ typedef struct IpcFile {
     Schema schema;
     Layout layout; /* in which a dictionary's values are plain, however the file stores them */
     IpcShape shape;
-    IpcMetadata schema_metadata;
-    IpcMetadata footer_metadata;
+    Metadata schema_metadata;
+    Metadata footer_metadata;
 
     IpcBatches records; /* those that have rows */
     size_t rows;

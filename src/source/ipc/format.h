@@ -73,7 +73,4 @@ typedef struct IpcBlock {
     uint64_t body_length;
 } IpcBlock;
 
-typedef Pair IpcPair;
-typedef Metadata IpcMetadata;
-
 #endif

@@ -1,9 +1,10 @@
 /* The source: a scan deals out ranges of rows, and each reader takes its cursor there. */
 #include "source/ipc/ipc.h"
 
-#include "source/arrow/morsel.h"
+#include "source/hand_over.h"
 #include "source/ipc/cursor.h"
 #include "source/ipc/need.h"
+#include "source/morsel.h"
 
 typedef struct IpcSource {
     Source source;
@@ -85,11 +86,7 @@ static Status open_reader(Scan *base, Reader **out, Error *error) {
     *reader = (IpcReader){.reader = {claim, next, close_reader}, .scan = scan};
     Status status =
         ipc_cursor_init(&reader->cursor, &scan->shelf, scan->request, scan->run, scan->readers++);
-    if (status == TOTUM_OK)
-        *out = &reader->reader;
-    else
-        close_reader(&reader->reader);
-    return status;
+    return reader_hand_over(status, &reader->reader, out);
 }
 
 static void close_scan(Scan *base) {
@@ -120,12 +117,7 @@ static Status open_scan(Source *base, const ScanRequest *request, Scan **out, Er
                       .request = request};
     take_ranges(scan, source->file.rows);
     pthread_mutex_init(&scan->lock, NULL);
-    Status status = ipc_shelf_init(&scan->shelf, &source->file);
-    if (status == TOTUM_OK)
-        *out = &scan->scan;
-    else
-        close_scan(&scan->scan);
-    return status;
+    return scan_hand_over(ipc_shelf_init(&scan->shelf, &source->file), &scan->scan, out);
 }
 
 static uint64_t piece_start(const Source *base, size_t piece, size_t pieces) {
@@ -148,28 +140,9 @@ Status ipc_open(Run *run, const Input *input, Source **out, Error *error) {
                               .piece_start = piece_start,
                               .open_scan = open_scan,
                               .close = close_source};
-    if (status == TOTUM_OK)
-        *out = &source->source;
-    else
-        close_source(&source->source);
-    return status;
+    return source_hand_over(status, &source->source, out);
 }
 
-Status ipc_refuse_feather(Run *run, const Input *input, Source **source, Error *error) {
-    (void)run;
-    (void)source;
-    error_describe(error, TOTUM_INPUT, NO_SPAN,
-                   "'%s' is a Feather version 1 file; only version 2, which is Arrow IPC, can be "
-                   "read",
-                   input->path);
-    error_hint(error, "read it with pyarrow.feather, and write it again");
-    return TOTUM_INPUT;
-}
-
-IpcMetadata ipc_schema_metadata(const Source *source) {
+Metadata ipc_schema_metadata(const Source *source) {
     return ((const IpcSource *)source)->file.schema_metadata;
-}
-
-IpcMetadata ipc_footer_metadata(const Source *source) {
-    return ((const IpcSource *)source)->file.footer_metadata;
 }

@@ -9,15 +9,11 @@
 /* Reads either framing. `input` is borrowed for as long as the source. */
 Status ipc_open(Run *run, const Input *input, Source **out, Error *error);
 
-/* Fails, and says what to do with a Feather version 1 file. */
-Status ipc_refuse_feather(Run *run, const Input *input, Source **source, Error *error);
-
 /* Streams from before Arrow 0.15 have no magic, and are known by the shape of their first bytes. */
 enum { IPC_LEGACY_HEAD_BYTES = 64 };
 bool ipc_is_legacy_stream(Text head);
 
-/* For a source from ipc_open, and valid for as long as it. A stream's footer is empty. */
-IpcMetadata ipc_schema_metadata(const Source *source);
-IpcMetadata ipc_footer_metadata(const Source *source);
+/* For a source from ipc_open, and valid for as long as it. */
+Metadata ipc_schema_metadata(const Source *source);
 
 #endif

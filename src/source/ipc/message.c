@@ -28,7 +28,7 @@ Status ipc_check_sound(const Input *input, uint64_t offset, FlatTable table, Err
     return IPC_DAMAGED(error, input, offset, "its metadata is incomplete or points outside itself");
 }
 
-Status ipc_check_version(const Input *input, uint64_t offset, int64_t version, Error *error) {
+static Status check_version(const Input *input, uint64_t offset, int64_t version, Error *error) {
     if (version == IPC_V4 || version == IPC_V5) return TOTUM_OK;
     return FAIL(error, TOTUM_INPUT,
                 "'%s' has Arrow metadata of version %" PRId64 " at byte %" PRIu64
@@ -77,7 +77,7 @@ Status ipc_read_message(const Input *input, uint64_t offset, Arena *arena, IpcMe
     if (message->kind == KIND_DICTIONARY)
         message->records = flat_table(message->header, DICTIONARY_RECORDS);
     TRY(ipc_check_sound(input, offset, message->records, error));
-    TRY(ipc_check_version(input, offset, message->version, error));
+    TRY(check_version(input, offset, message->version, error));
     if (body <= left) return TOTUM_OK;
     return IPC_DAMAGED(error, input, offset,
                        "expected a body of %" PRIu64 " bytes, but %" PRIu64 " are left", body,

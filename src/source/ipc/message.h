@@ -25,7 +25,6 @@ Status ipc_read_flatbuffer(const Input *input, uint64_t offset, size_t length, A
 
 /* Fails if any read of the table's buffer has gone astray. */
 Status ipc_check_sound(const Input *input, uint64_t offset, FlatTable table, Error *error);
-Status ipc_check_version(const Input *input, uint64_t offset, int64_t version, Error *error);
 
 static inline uint64_t ipc_block_end(IpcBlock block) {
     return block.offset + block.head_length + block.body_length;

@@ -53,7 +53,7 @@ static void put_fields(FlatLink link, const Field *fields, size_t count) {
     }
 }
 
-void ipc_put_metadata(FlatLink link, IpcMetadata metadata) {
+void ipc_put_metadata(FlatLink link, Metadata metadata) {
     FlatLinks items = flat_put_tables(link, metadata.count);
     for (size_t i = 0; i < metadata.count; i++) {
         FlatLinks pair =
@@ -63,7 +63,7 @@ void ipc_put_metadata(FlatLink link, IpcMetadata metadata) {
     }
 }
 
-void ipc_put_schema(FlatLink link, const Schema *schema, IpcMetadata metadata) {
+void ipc_put_schema(FlatLink link, const Schema *schema, Metadata metadata) {
     int64_t values[] = {[SCHEMA_ENDIANNESS] = FLAT_ABSENT,
                         [SCHEMA_FIELDS] = FLAT_LINKED,
                         [SCHEMA_METADATA] = metadata.count ? FLAT_LINKED : FLAT_ABSENT};

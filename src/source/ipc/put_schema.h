@@ -6,7 +6,7 @@
 #include "column/type.h"
 #include "source/ipc/format.h"
 
-void ipc_put_schema(FlatLink link, const Schema *schema, IpcMetadata metadata);
-void ipc_put_metadata(FlatLink link, IpcMetadata metadata);
+void ipc_put_schema(FlatLink link, const Schema *schema, Metadata metadata);
+void ipc_put_metadata(FlatLink link, Metadata metadata);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/run.h"
 #include "column/export.h"
+#include "column/nesting.h"
 #include "source/ipc/load.h"
 #include "source/ipc/message.h"
 
@@ -145,17 +146,11 @@ static Status join_batch(Joining *joining, const IpcBatch *batch, Error *error) 
     return TOTUM_OK;
 }
 
-static bool has_opaque(const Type *type) {
-    for (size_t i = 0; i < type->field_count; i++)
-        if (has_opaque(&type->fields[i].type)) return true;
-    return type->kind == TYPE_OPAQUE;
-}
-
 static Status join_batches(Joining *joining, size_t base, IpcShared *out, Error *error) {
     const IpcBatches *batches = &joining->dictionary->batches;
     const Layout *layout = joining->dictionary->shape.columns->layout;
     Memory *memory = joining->scratch.memory;
-    if (has_opaque(&layout->type))
+    if (type_contains(&layout->type, TYPE_OPAQUE))
         return FAIL(error, TOTUM_UNSUPPORTED,
                     "column \"%s\" of '%s' is a dictionary of %s, which cannot be read",
                     layout->column, joining->body.file->input->path, type_name(&layout->type).text);

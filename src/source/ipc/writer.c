@@ -185,7 +185,7 @@ Status ipc_writer_append(IpcWriter *writer, const Batch *batch, Error *error) {
     return TOTUM_OK;
 }
 
-Status ipc_writer_finish(IpcWriter *writer, IpcMetadata footer, Error *error) {
+Status ipc_writer_finish(IpcWriter *writer, Metadata footer, Error *error) {
     TRY(ipc_writer_flush(writer, error));
     TRY(emit_prefix(writer, 0, error));
     if (writer->target.framing == IPC_STREAM) return TOTUM_OK;

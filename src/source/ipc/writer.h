@@ -13,7 +13,7 @@ typedef enum IpcFraming { IPC_STREAM, IPC_FILE } IpcFraming;
 typedef struct IpcTarget {
     IpcFraming framing;
     const Schema *schema; /* no type may be opaque */
-    IpcMetadata metadata; /* the schema's */
+    Metadata metadata;    /* the schema's */
     size_t batch_bytes;   /* if not 0, a record batch ends before the row that would pass this */
     totum_writer write;   /* its refusal is a TOTUM_IO error */
     void *context;
@@ -45,6 +45,6 @@ Status ipc_writer_append(IpcWriter *writer, const Batch *batch, Error *error);
 Status ipc_writer_flush(IpcWriter *writer, Error *error);
 
 /* `footer` is for what is known only now, such as a checksum. A stream has no place for it. */
-Status ipc_writer_finish(IpcWriter *writer, IpcMetadata footer, Error *error);
+Status ipc_writer_finish(IpcWriter *writer, Metadata footer, Error *error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "source/parquet/arrow_types.h"
 
+#include "base/escape.h"
 #include "base/flatbuffer.h"
 #include "source/ipc/format.h"
 #include "source/parquet/bytes.h"
@@ -36,6 +37,7 @@ static Status restore_type(FlatTable field, Arena *arena, Type *type) {
     }
     if (tag != TAG_TIMESTAMP || !type->zone) return TOTUM_OK;
     Text zone = flat_text(details, TYPE_ZONE);
+    if (!text_is_utf8(zone)) field.buffer->damaged = true;
     if (zone.length && zone.length <= LONGEST_ZONE) type->zone = arena_string(arena, zone);
     return type->zone ? TOTUM_OK : TOTUM_MEMORY;
 }

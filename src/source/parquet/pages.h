@@ -3,7 +3,7 @@
 #define TOTUM_SOURCE_PARQUET_PAGES_H
 
 #include "base/run.h"
-#include "source/expand.h"
+#include "source/codec/expand.h"
 #include "source/parquet/bytes.h"
 #include "source/parquet/footer.h"
 

@@ -1,5 +1,6 @@
 #include "source/parquet/parquet.h"
 
+#include "source/hand_over.h"
 #include "source/parquet/arrow_types.h"
 #include "source/parquet/file.h"
 
@@ -77,10 +78,5 @@ Status parquet_open(Run *run, const Input *input, Source **source, Error *error)
                           .run = run,
                           .input = input,
                           .arena = {.memory = run->memory}};
-    Status status = read_metadata(file, error);
-    if (status == TOTUM_OK)
-        *source = &file->source;
-    else
-        close_file(&file->source);
-    return status;
+    return source_hand_over(read_metadata(file, error), &file->source, source);
 }

@@ -1,11 +1,10 @@
 /* Dealing out a file's rows. A morsel is what is selected of a row group, or a part of that. */
 #include "kernel/kernels.h"
+#include "source/hand_over.h"
+#include "source/morsel.h"
 #include "source/parquet/column.h"
 #include "source/parquet/need.h"
 #include "source/parquet/selection.h"
-
-/* A page that two morsels share is decompressed for each, so they are kept much longer than one. */
-enum { LEAST_MORSEL_ROWS = 128 << 10, MOST_MORSEL_ROWS = 1 << 20, MORSELS_PER_THREAD = 4 };
 
 /* More rows at once would push decoded values out of the nearest cache. */
 enum { MOST_BATCH_ROWS = 2 * BATCH_ROWS };
@@ -150,18 +149,7 @@ static Status open_reader(Scan *base, Reader **out, Error *error) {
                    .spool = {.descriptor = -1},
                    .decompressor = {.memory = run->memory, .snappy = run->kernels->unpack.snappy},
                    .scratch = {.memory = run->memory}};
-    Status status = open_columns(reader);
-    if (status == TOTUM_OK)
-        *out = &reader->reader;
-    else
-        close_reader(&reader->reader);
-    return status;
-}
-
-static uint64_t choose_morsel_rows(const Run *run, uint64_t rows) {
-    if (run->morsel_rows) return run->morsel_rows;
-    uint64_t part = rows / (run->threads * MORSELS_PER_THREAD);
-    return size_min(round_up(size_max(part, 1), LEAST_MORSEL_ROWS), MOST_MORSEL_ROWS);
+    return reader_hand_over(open_columns(reader), &reader->reader, out);
 }
 
 /* Gives the rows of them all. */
@@ -186,7 +174,7 @@ static Status plan_morsels(ParquetScan *scan, Error *error) {
     size_t most = size_min(scan->selection.count, scan->file->footer.group_count);
     scan->shares = memory_allocate(run->memory, most * sizeof *scan->shares);
     if (!scan->shares) return TOTUM_MEMORY;
-    uint64_t least_rows = choose_morsel_rows(run, gather_shares(scan));
+    uint64_t least_rows = morsel_size_for_blocks(run, gather_shares(scan));
     for (size_t i = 0; i < scan->share_count; i++) {
         Share *share = &scan->shares[i];
         share->first_morsel = scan->morsel_count;
@@ -211,10 +199,5 @@ Status parquet_open_scan(Source *source, const ScanRequest *request, Scan **out,
     scan->scan = (Scan){.open_reader = open_reader, .close = close_scan};
     scan->file = file;
     scan->request = request;
-    Status status = plan_morsels(scan, error);
-    if (status == TOTUM_OK)
-        *out = &scan->scan;
-    else
-        close_scan(&scan->scan);
-    return status;
+    return scan_hand_over(plan_morsels(scan, error), &scan->scan, out);
 }

@@ -92,12 +92,12 @@ static Status put_footer(Encoder *encoder, Error *error) {
         [KEY_BODY_BYTES] = arena_printf(arena, "%zu", body),
         [KEY_CHECKSUMS] = seal_pages((Text){out->bytes, body}, arena),
         [KEY_SEAL] = BLANK_SEAL};
-    IpcPair pairs[KEY_COUNT];
+    Pair pairs[KEY_COUNT];
     for (SidecarKey key = 0; key < KEY_COUNT; key++) {
         if (!values[key]) return TOTUM_MEMORY;
-        pairs[key] = (IpcPair){text_of(sidecar_key(key)), text_of(values[key])};
+        pairs[key] = (Pair){text_of(sidecar_key(key)), text_of(values[key])};
     }
-    TRY(ipc_writer_finish(&encoder->writer, (IpcMetadata){pairs, KEY_COUNT}, error));
+    TRY(ipc_writer_finish(&encoder->writer, (Metadata){pairs, KEY_COUNT}, error));
     TRY(buffer_status(out));
     seal_tail(out->bytes + body, out->length - body);
     return TOTUM_OK;

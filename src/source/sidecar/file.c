@@ -5,7 +5,7 @@
 #include "source/ipc/body.h"
 
 static Status find_value(SidecarFile *file, SidecarKey key, Error *error) {
-    IpcMetadata footer = file->ipc.footer_metadata;
+    Metadata footer = file->ipc.footer_metadata;
     for (size_t i = 0; i < footer.count; i++) {
         if (text_compare(footer.pairs[i].key, text_of(sidecar_key(key))) != 0) continue;
         file->values[key] = footer.pairs[i].value;

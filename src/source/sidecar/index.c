@@ -2,13 +2,13 @@
 
 #include <inttypes.h>
 
+#include "source/codec/unpack.h"
 #include "source/csv/record.h"
-#include "source/open.h"
+#include "source/format/format.h"
 #include "source/sidecar/encode.h"
 #include "source/sidecar/gather.h"
 #include "source/sidecar/layout.h"
 #include "source/sidecar/replace.h"
-#include "source/unpack.h"
 
 /* A cell is one zone of one column. An index is built in memory, which its cells bound. */
 enum { CELL_BYTES = 50, USUAL_MOST_CELLS = 1 << 21, MOST_CELLS = 1 << 23 };
@@ -77,7 +77,9 @@ static Status open_builder(Indexer *indexer, size_t column, Error *error) {
 
 static Status build(Indexer *indexer, Error *error) {
     Run *run = indexer->run;
-    TRY(source_open(run, &indexer->input, &indexer->request->csv, &indexer->source, error));
+    Format format;
+    TRY(format_recognise(&indexer->input, &format, error));
+    TRY(format_open(run, &indexer->input, format, &indexer->request->csv, &indexer->source, error));
     Source *source = indexer->source;
     TRY(gather_census(run, source, &indexer->census, error));
     TRY(plan_zones(indexer, error));

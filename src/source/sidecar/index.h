@@ -22,7 +22,7 @@ typedef struct IndexSummary {
     uint64_t bytes;
 } IndexSummary;
 
-/* The run has `no_statistics`. A file that is compressed as a whole is TOTUM_UNSUPPORTED. */
+/*  A file that is compressed as a whole is TOTUM_UNSUPPORTED. */
 Status index_file(Run *run, const char *path, const IndexRequest *request, IndexSummary *summary,
                   Error *error);
 

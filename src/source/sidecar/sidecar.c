@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "source/csv/record.h"
+#include "source/hand_over.h"
 #include "source/sidecar/consult.h"
 
 /* The format's source stays what its callers see, but its open_scan and close lead here. */
@@ -93,11 +94,7 @@ static Status open_scan(Source *source, const ScanRequest *request, Scan **out, 
     Status status = narrow(source, scan, error);
     if (status == TOTUM_OK)
         status = sidecar->format.open_scan(source, &scan->request, &scan->inner, error);
-    if (status == TOTUM_OK)
-        *out = &scan->scan;
-    else
-        close_scan(&scan->scan);
-    return status;
+    return scan_hand_over(status, &scan->scan, out);
 }
 
 static void free_sidecar(Sidecar *sidecar) {
@@ -135,12 +132,14 @@ static bool has_same_columns(const Schema *a, const Schema *b) {
 }
 
 /* `*source` is the caller's to close, also after a failure. */
-static Status open_both(Sidecar *sidecar, const Input *input, OpenFormat open,
-                        const CsvOptions *csv, Source **source, bool *applies, Error *error) {
+static Status open_both(Sidecar *sidecar, const Input *input, const CsvOptions *csv,
+                        Source **source, bool *applies, Error *error) {
     Run *run = sidecar->run;
     const SidecarFile *file = &sidecar->file;
+    Format format;
+    TRY(format_recognise(input, &format, error));
     if (!run->no_statistics) TRY(find_file(sidecar, input, applies, error));
-    if (*applies && !sidecar->fault && !open) {
+    if (*applies && !sidecar->fault && format == FORMAT_CSV) {
         CsvRecordFit fit;
         TRY(csv_reopen(run, input, csv, file->values[KEY_CSV], file->rows, file->zone_rows, &fit,
                        source, error));
@@ -148,24 +147,24 @@ static Status open_both(Sidecar *sidecar, const Input *input, OpenFormat open,
         if (fit == CSV_RECORD_UNUSABLE)
             sidecar->fault = "its record of the CSV file is damaged, or of another version";
     }
-    if (!*source)
-        TRY(open ? open(run, input, source, error) : csv_open(run, input, csv, source, error));
+    if (!*source) TRY(format_open(run, input, format, csv, source, error));
     if (!*applies || sidecar->fault) return TOTUM_OK;
     sidecar->schema = (*source)->schema;
     if (!has_same_columns(&sidecar->schema, &file->ipc.schema))
         sidecar->fault = "its columns are not those of the file";
+    if (format != FORMAT_CSV) return TOTUM_OK;
     /* Among many files, a CSV file's types may yet change. */
-    return open ? TOTUM_OK : schema_copy(&(*source)->schema, &sidecar->arena, &sidecar->schema);
+    return schema_copy(&(*source)->schema, &sidecar->arena, &sidecar->schema);
 }
 
-Status sidecar_open_source(Run *run, const Input *input, OpenFormat open, const CsvOptions *csv,
-                           Source **out, Error *error) {
+Status sidecar_open_source(Run *run, const Input *input, const CsvOptions *csv, Source **out,
+                           Error *error) {
     Sidecar *sidecar = memory_allocate(run->memory, sizeof *sidecar);
     if (!sidecar) return TOTUM_MEMORY;
     *sidecar = (Sidecar){.run = run, .arena = {.memory = run->memory}, .file.input.descriptor = -1};
     Source *source = NULL;
     bool applies = false;
-    Status status = open_both(sidecar, input, open, csv, &source, &applies, error);
+    Status status = open_both(sidecar, input, csv, &source, &applies, error);
     if (status == TOTUM_OK && applies) {
         sidecar->format = *source;
         source->sidecar = sidecar;

@@ -3,11 +3,11 @@
 #ifndef TOTUM_SOURCE_SIDECAR_SIDECAR_H
 #define TOTUM_SOURCE_SIDECAR_SIDECAR_H
 
-#include "source/open.h"
+#include "source/format/format.h"
 
-/* As source_open, for a known format: `open` is NULL for CSV. A sidecar that cannot be used is no
- * failure, and each scan warns of it. */
-Status sidecar_open_source(Run *run, const Input *input, OpenFormat open, const CsvOptions *csv,
-                           Source **out, Error *error);
+/* As format_open, for a file of any format. A sidecar is used unless the run has `no_statistics`.
+ * One that cannot be used is no failure, and each scan warns of it. */
+Status sidecar_open_source(Run *run, const Input *input, const CsvOptions *csv, Source **out,
+                           Error *error);
 
 #endif

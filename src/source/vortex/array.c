@@ -6,8 +6,7 @@
 /* What a segment may keep decoded: a constant or a sequence holds many rows in no bytes. */
 enum { FREE_ROWS = 1 << 23, ROWS_PER_BYTE = 16 };
 
-uint64_t array_dictionary_id(const Array *array) {
-    (void)array;
+uint64_t array_dictionary_id(void) {
     static atomic_uint_least64_t last;
     return ++last;
 }

@@ -125,7 +125,7 @@ Status array_open_validity(Array *array, size_t index);
 Status array_scalar(Array *array, Text message, const DType *dtype, Vector *out);
 
 /* A number that no other dictionary has. Take it once for each dictionary. */
-uint64_t array_dictionary_id(const Array *array);
+uint64_t array_dictionary_id(void);
 
 /* For reading. A window may be empty here, and one outside the array is reported as damage. */
 

@@ -91,7 +91,7 @@ static Status make_parts(LayoutCursor *cursor, const Layout *leaf, size_t count)
 
 static Status load_values(LayoutCursor *cursor, const Layout *values, Error *error) {
     LayoutCursor *part = &cursor->parts[DICT_VALUES];
-    cursor->dictionary_id = array_dictionary_id(NULL);
+    cursor->dictionary_id = array_dictionary_id();
     if (values->kind == LAYOUT_FLAT) {
         part->segment.place.error = error;
         TRY(segment_load(&part->segment, &cursor->file->footer, values, &part->array));

@@ -1,5 +1,6 @@
 #include "source/vortex/dtype.h"
 
+#include "base/escape.h"
 #include "base/wide.h"
 
 #define PRIMITIVE(code, has_nulls, type_kind, bytes)                       \
@@ -86,6 +87,8 @@ static Status spend(Reading *reading, size_t bytes) {
 
 static Status read_name(Reading *reading, Text text, const char **out) {
     TRY(spend(reading, text.length));
+    if (!text_is_utf8(text))
+        return VORTEX_DAMAGED(reading->place, "the name of a column or a time zone is not UTF-8");
     *out = arena_string(reading->arena, text);
     return *out ? TOTUM_OK : TOTUM_MEMORY;
 }

@@ -3,6 +3,7 @@
  * say which release wrote it. */
 #include "source/vortex/file_statistics.h"
 
+#include "function/exact.h"
 #include "source/vortex/scalar.h"
 #include "source/vortex/zone_schema.h"
 
@@ -58,9 +59,7 @@ static bool cannot_overflow(const ZoneBounds *bound, uint64_t count, const Type 
     if (!bound->values.type || !vector_is_valid(&bound->values, 0) ||
         !int256_multiply(vector_integer(&bound->values, 0), int256_of(count), &most))
         return false;
-    if (total->kind == TYPE_DECIMAL) return int256_fits_digits(most, total->precision);
-    if (total->kind == TYPE_UINT) return int256_compare(most, int256_of(UINT64_MAX)) <= 0;
-    return int256_fits_bytes(most, total->width);
+    return type_holds(total, most);
 }
 
 static Status read_sum(const Describing *describing, ZoneColumn *column) {

@@ -1,5 +1,6 @@
 #include "source/vortex/scalar.h"
 
+#include "function/exact.h"
 #include "source/vortex/core.pb-c.h"
 #include "source/vortex/message.h"
 #include "source/vortex/pieces.h"
@@ -30,9 +31,7 @@ static bool read_integer(const Stored *stored, const DType *dtype, Int256 *out) 
         memcpy(out, bytes.bytes, bytes.length);
     }
     if (dtype->kind == DTYPE_DECIMAL) return int256_fits_bytes(*out, dtype->type.width);
-    Int128 span = (Int128)1 << dtype->type.width * 8;
-    Int128 least = dtype->type.kind == TYPE_UINT ? 0 : -span / 2;
-    return int256_low(*out) >= least && int256_low(*out) < least + span;
+    return type_holds(&dtype->type, *out);
 }
 
 static bool read_number(const Stored *stored, const DType *dtype, Int256 *out) {

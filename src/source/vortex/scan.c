@@ -1,10 +1,9 @@
 /* Dealing out a file's rows. A morsel is what is selected between two rows. */
+#include "source/hand_over.h"
+#include "source/morsel.h"
 #include "source/vortex/cursor.h"
 #include "source/vortex/selection.h"
 #include "source/vortex/stretches.h"
-
-/* A segment that two morsels share is read for each, so they are kept longer than most. */
-enum { LEAST_MORSEL_ROWS = 128 << 10, MOST_MORSEL_ROWS = 1 << 20, MORSELS_PER_THREAD = 4 };
 
 /* A row, and the selected range that holds it. */
 typedef struct Position {
@@ -178,21 +177,14 @@ static Status open_reader(Scan *base, Reader **out, Error *error) {
     reader->reader = (Reader){.claim = claim, .next = next, .close = close_reader};
     reader->scan = scan;
     reader->scratch.memory = memory;
-    Status status = open_columns(reader);
-    if (status == TOTUM_OK)
-        *out = &reader->reader;
-    else
-        close_reader(&reader->reader);
-    return status;
+    return reader_hand_over(open_columns(reader), &reader->reader, out);
 }
 
 static uint64_t choose_morsel_rows(const Run *run, const VortexSelection *selection) {
-    if (run->morsel_rows) return run->morsel_rows;
     uint64_t rows = 0;
     for (size_t i = 0; i < selection->count; i++)
         rows += selection->ranges[i].end - selection->ranges[i].start;
-    uint64_t part = rows / (run->threads * MORSELS_PER_THREAD);
-    return size_min(round_up(size_max(part, 1), LEAST_MORSEL_ROWS), MOST_MORSEL_ROWS);
+    return morsel_size_for_blocks(run, rows);
 }
 
 /* The most bytes of segments that a cursor on it holds at once. */

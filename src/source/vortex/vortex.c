@@ -1,5 +1,6 @@
 #include "source/vortex/vortex.h"
 
+#include "source/hand_over.h"
 #include "source/vortex/file.h"
 
 static Status make_schema(VortexFile *file) {
@@ -43,10 +44,5 @@ Status vortex_open(Run *run, const Input *input, Source **source, Error *error) 
                          .run = run,
                          .input = input,
                          .arena = {.memory = run->memory}};
-    Status status = read_metadata(file, error);
-    if (status == TOTUM_OK)
-        *source = &file->source;
-    else
-        close_file(&file->source);
-    return status;
+    return source_hand_over(read_metadata(file, error), &file->source, source);
 }

@@ -1,6 +1,7 @@
 #include "source/vortex/zone_table.h"
 
 #include "column/copy.h"
+#include "column/nesting.h"
 #include "source/vortex/cursor.h"
 #include "source/vortex/zone_schema.h"
 #include "zone/map.h"
@@ -92,16 +93,11 @@ static Status load(const VortexFile *file, const Layout *zoned, const char *colu
     return TOTUM_OK;
 }
 
-static bool holds_opaque(const Type *type) {
-    for (size_t i = 0; i < type->field_count; i++)
-        if (holds_opaque(&type->fields[i].type)) return true;
-    return type->kind == TYPE_OPAQUE;
-}
-
 Status zone_table_read(const VortexFile *file, const Layout *zoned, const char *column,
                        Arena *arena, ZoneTable *out, Error *error) {
     *out = (ZoneTable){.rows = zoned->rows};
-    if (holds_opaque(&zoned->dtype->type)) return TOTUM_OK; /* no builder could hold its bounds */
+    /* No builder could hold its bounds. */
+    if (type_contains(&zoned->dtype->type, TYPE_OPAQUE)) return TOTUM_OK;
     Error fault = {0};
     Status status = load(file, zoned, column, arena, out, &fault);
     if (status == TOTUM_UNSUPPORTED || status == TOTUM_LIMIT) return TOTUM_OK;

@@ -32,7 +32,7 @@ static Status codes(Array *array, Window window, Vector *out) {
     if (!constant->zeros) {
         constant->zeros = arena_zeroed(&array->segment->arena, BATCH_ROWS * sizeof(uint32_t));
         if (!constant->zeros) return TOTUM_MEMORY;
-        constant->dictionary_id = array_dictionary_id(array);
+        constant->dictionary_id = array_dictionary_id();
     }
     out->codes = constant->zeros;
     out->dictionary = &constant->value;

@@ -26,7 +26,7 @@ static Status read_rows(Array *array, Window window, bool takes_codes, Vector *o
     Dict *dict = array->state;
     if (!dict->id) {
         TRY(array_decode_all(dict->stored, &dict->values));
-        dict->id = array_dictionary_id(array);
+        dict->id = array_dictionary_id();
     }
     return dictionary_read(&dict->values, takes_codes ? dict->id : 0, dict->codes, window, out);
 }

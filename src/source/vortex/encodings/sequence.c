@@ -1,4 +1,5 @@
 /* vortex.sequence: row i is base + i * step. */
+#include "function/exact.h"
 #include "kernel/kernels.h"
 #include "source/vortex/encodings.h"
 #include "source/vortex/encodings/numbers.pb-c.h"
@@ -15,12 +16,6 @@ static bool read_term(const Totum__Vortex__SequenceMetadata__Term *term, Int128 
     return term->has_with_sign || term->has_without_sign;
 }
 
-static bool fits(const Type *type, Int128 value) {
-    Int128 span = (Int128)1 << 8 * type->width;
-    Int128 least = type->kind == TYPE_INT ? -span / 2 : 0;
-    return value >= least && value < least + span;
-}
-
 static Status open_sequence(Array *array) {
     Totum__Vortex__SequenceMetadata *metadata;
     TRY(array_expect_dtype(array, dtype_is_integer(array->dtype)));
@@ -30,7 +25,8 @@ static Status open_sequence(Array *array) {
     if (!read_term(metadata->first, &base) || !read_term(metadata->step, &step))
         return ARRAY_DAMAGED(array, "it lacks a base or a step");
     const Type *type = &array->dtype->type;
-    if (!fits(type, base) || !fits(type, base + step * (Int128)(size_max(array->length, 1) - 1)))
+    Int128 last = base + step * (Int128)(size_max(array->length, 1) - 1);
+    if (!type_holds(type, int256_of(base)) || !type_holds(type, int256_of(last)))
         return ARRAY_DAMAGED(array, "its values do not fit their type");
     Sequence *sequence = array_new_state(array, sizeof *sequence);
     if (!sequence) return TOTUM_MEMORY;

@@ -2,8 +2,8 @@
  * length. A frame is decompressed when a window first needs it, and kept with the segment. */
 #include <zstd.h>
 
-#include "source/codec.h"
-#include "source/contexts.h"
+#include "source/codec/codec.h"
+#include "source/codec/contexts.h"
 #include "source/vortex/encodings/ranges.h"
 
 enum { LENGTH_SIZE = 4, COUNTING_ROWS = 1 << 16 };

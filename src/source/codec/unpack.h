@@ -1,6 +1,6 @@
 /* Files that are compressed as a whole. */
-#ifndef TOTUM_SOURCE_UNPACK_H
-#define TOTUM_SOURCE_UNPACK_H
+#ifndef TOTUM_SOURCE_CODEC_UNPACK_H
+#define TOTUM_SOURCE_CODEC_UNPACK_H
 
 #include "base/run.h"
 #include "source/input.h"

@@ -1,6 +1,6 @@
 /* Decompressing one block to a size that is known beforehand. */
-#ifndef TOTUM_SOURCE_CODEC_H
-#define TOTUM_SOURCE_CODEC_H
+#ifndef TOTUM_SOURCE_CODEC_CODEC_H
+#define TOTUM_SOURCE_CODEC_CODEC_H
 
 #include "base/error.h"
 #include "base/memory.h"

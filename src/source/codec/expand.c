@@ -1,13 +1,7 @@
-#include "source/expand.h"
-
-#include <brotli/decode.h>
-#include <lz4frame.h>
-#include <zlib.h>
-#include <zstd.h>
-#include <zstd_errors.h>
+#include "source/codec/expand.h"
 
 #include "base/temp.h"
-#include "source/contexts.h"
+#include "source/codec/stream.h"
 #include "source/spool.h"
 
 /* The history is as far as LZ4 can look back, and as far as Snappy's usual writers do. */
@@ -23,11 +17,7 @@ typedef struct Flow {
     size_t in_end;
     size_t out_start; /* before it lies history, which is written already */
     size_t out_end;
-    bool is_between; /* frames or members, where the block may end */
-    z_stream gzip;
-    ZSTD_DCtx *zstd;
-    LZ4F_dctx *lz4;
-    BrotliDecoderState *brotli;
+    Streamer streamer;
     uint8_t in[IN_BYTES + SHORT_MOVE];
     uint8_t out[OUT_BYTES + SHORT_MOVE];
 } Flow;
@@ -178,79 +168,18 @@ static Status pour_lz4_raw(Flow *flow) {
 
 /* ---- The others ---- */
 
-/* Takes some input, and adds to the output. */
-typedef Status (*FlowStep)(Flow *flow);
-
-static Status step_gzip(Flow *flow) {
-    z_stream *gzip = &flow->gzip;
-    if (!gzip->state && !gzip_begin(gzip, flow->run->memory)) return TOTUM_MEMORY;
-    gzip->next_in = flow->in + flow->in_at;
-    gzip->avail_in = (uInt)(flow->in_end - flow->in_at);
-    gzip->next_out = flow->out + flow->out_end;
-    gzip->avail_out = (uInt)(OUT_BYTES - flow->out_end);
-    int outcome = inflate(gzip, Z_NO_FLUSH);
-    flow->in_at = flow->in_end - gzip->avail_in;
-    flow->out_end = OUT_BYTES - gzip->avail_out;
-    flow->is_between = outcome == Z_STREAM_END;
-    if (flow->is_between) outcome = inflateReset(gzip);
-    return outcome == Z_OK ? TOTUM_OK : outcome == Z_MEM_ERROR ? TOTUM_MEMORY : TOTUM_INPUT;
-}
-
-static Status step_zstd(Flow *flow) {
-    if (!flow->zstd) {
-        flow->zstd = zstd_context_new(flow->run->memory);
-        if (!flow->zstd) return TOTUM_MEMORY;
-        /* The limit decides on the window, so that it refuses with its own error. */
-        ZSTD_DCtx_setParameter(flow->zstd, ZSTD_d_windowLogMax,
-                               ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
-    }
-    ZSTD_inBuffer in = {flow->in, flow->in_end, flow->in_at};
-    ZSTD_outBuffer out = {flow->out, OUT_BYTES, flow->out_end};
-    size_t outcome = ZSTD_decompressStream(flow->zstd, &out, &in);
-    flow->in_at = in.pos;
-    flow->out_end = out.pos;
-    flow->is_between = outcome == 0;
-    if (!ZSTD_isError(outcome)) return TOTUM_OK;
-    return ZSTD_getErrorCode(outcome) == ZSTD_error_memory_allocation ? TOTUM_MEMORY : TOTUM_INPUT;
-}
-
-static Status step_lz4_frame(Flow *flow) {
-    if (!flow->lz4 && LZ4F_isError(LZ4F_createDecompressionContext(&flow->lz4, LZ4F_VERSION)))
-        return TOTUM_MEMORY;
-    size_t read = flow->in_end - flow->in_at;
-    size_t made = OUT_BYTES - flow->out_end;
-    size_t awaited = LZ4F_decompress(flow->lz4, flow->out + flow->out_end, &made,
-                                     flow->in + flow->in_at, &read, NULL);
-    if (LZ4F_isError(awaited)) return TOTUM_INPUT;
-    flow->in_at += read;
-    flow->out_end += made;
-    flow->is_between = awaited == 0;
-    return TOTUM_OK;
-}
-
-static Status step_brotli(Flow *flow) {
-    if (!flow->brotli) flow->brotli = brotli_context_new(flow->run->memory);
-    if (!flow->brotli) return TOTUM_MEMORY;
-    const uint8_t *in = flow->in + flow->in_at;
-    uint8_t *out = flow->out + flow->out_end;
-    BrotliDecoderResult result =
-        BrotliDecoderDecompressStream(flow->brotli, &(size_t){flow->in_end - flow->in_at}, &in,
-                                      &(size_t){OUT_BYTES - flow->out_end}, &out, NULL);
-    flow->in_at = (size_t)(in - flow->in);
-    flow->out_end = (size_t)(out - flow->out);
-    flow->is_between = result == BROTLI_DECODER_RESULT_SUCCESS;
-    if (result != BROTLI_DECODER_RESULT_ERROR) return TOTUM_OK;
-    return brotli_lacked_memory(flow->brotli) ? TOTUM_MEMORY : TOTUM_INPUT;
-}
-
-static Status pour_steps(Flow *flow, FlowStep step) {
-    while (has_input(flow) || !flow->is_between) {
+static Status pour_stream(Flow *flow) {
+    Streamer *streamer = &flow->streamer;
+    while (has_input(flow) || !streamer->is_between) {
         if (has_input(flow)) TRY(refill(flow));
         if (flow->out_end == OUT_BYTES) TRY(make_room(flow));
-        size_t before = flow->in_at + flow->out_end;
-        TRY(step(flow));
-        if (flow->in_at + flow->out_end == before && (has_input(flow) || !flow->is_between))
-            return TOTUM_INPUT;
+        Passage in = {flow->in, flow->in_at, flow->in_end};
+        Passage out = {flow->out, flow->out_end, OUT_BYTES};
+        TRY(streamer_step(streamer, &in, &out));
+        bool has_moved = in.at > flow->in_at || out.at > flow->out_end;
+        flow->in_at = in.at;
+        flow->out_end = out.at;
+        if (!has_moved && (has_input(flow) || !streamer->is_between)) return TOTUM_INPUT;
     }
     return TOTUM_OK;
 }
@@ -262,13 +191,10 @@ static Status pour(Flow *flow, Codec codec) {
     case CODEC_LZ4_RAW:
         return pour_lz4_raw(flow);
     case CODEC_GZIP:
-        return pour_steps(flow, step_gzip);
     case CODEC_ZSTD:
-        return pour_steps(flow, step_zstd);
     case CODEC_LZ4_FRAME:
-        return pour_steps(flow, step_lz4_frame);
     case CODEC_BROTLI:
-        return pour_steps(flow, step_brotli);
+        return pour_stream(flow);
     default:
         return put_literal(flow, flow->from.length);
     }
@@ -287,13 +213,11 @@ Status expand(Run *run, Codec codec, FileRange from, FileRange to, Error *error)
     flow->error = error;
     flow->from = from;
     flow->to = to;
+    flow->streamer = (Streamer){.memory = run->memory, .codec = codec};
     Status status = pour(flow, codec);
     if (status == TOTUM_OK) status = flush(flow);
     if (status == TOTUM_OK && flow->to.length) status = TOTUM_INPUT;
-    inflateEnd(&flow->gzip);
-    ZSTD_freeDCtx(flow->zstd);
-    LZ4F_freeDecompressionContext(flow->lz4);
-    BrotliDecoderDestroyInstance(flow->brotli);
+    streamer_free(&flow->streamer);
     memory_free(flow);
     return status;
 }

@@ -1,6 +1,6 @@
 /* The decompressing libraries' contexts, with their windows charged to a Memory. */
-#ifndef TOTUM_SOURCE_CONTEXTS_H
-#define TOTUM_SOURCE_CONTEXTS_H
+#ifndef TOTUM_SOURCE_CODEC_CONTEXTS_H
+#define TOTUM_SOURCE_CODEC_CONTEXTS_H
 
 #include "base/memory.h"
 

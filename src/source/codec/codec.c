@@ -1,4 +1,4 @@
-#include "source/codec.h"
+#include "source/codec/codec.h"
 
 #include <brotli/decode.h>
 #include <libdeflate.h>
@@ -7,7 +7,7 @@
 #include <lz4frame.h>
 #include <zstd.h>
 
-#include "source/contexts.h"
+#include "source/codec/contexts.h"
 #include "source/snappy.h"
 
 typedef struct Block {

@@ -1,4 +1,4 @@
-#include "source/contexts.h"
+#include "source/codec/contexts.h"
 
 #define ZSTD_STATIC_LINKING_ONLY /* for a context with an allocator */
 #include <brotli/decode.h>

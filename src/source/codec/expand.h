@@ -1,9 +1,9 @@
 /* Decompressing a block that is too large for memory, from its file to a temporary one. */
-#ifndef TOTUM_SOURCE_EXPAND_H
-#define TOTUM_SOURCE_EXPAND_H
+#ifndef TOTUM_SOURCE_CODEC_EXPAND_H
+#define TOTUM_SOURCE_CODEC_EXPAND_H
 
 #include "base/run.h"
-#include "source/codec.h"
+#include "source/codec/codec.h"
 #include "source/input.h"
 
 typedef struct FileRange {

@@ -1,0 +1,107 @@
+/* Frames of a file or an Arrow stream, and opening the source that one stands for. */
+#include "api/call.h"
+#include "api/frame.h"
+#include "api/options.h"
+#include "saved/merger.h"
+#include "source/files/path.h"
+
+static Status draft_source(totum_frame *frame) {
+    Relation source = {.kind = RELATION_SOURCE, .source = {.origin = frame}};
+    frame->draft = arena_copy(&frame->arena, &source, sizeof source);
+    return frame->draft ? TOTUM_OK : TOTUM_MEMORY;
+}
+
+Status frame_open_source(const totum_frame *origin, const char *path, Run *run, Input *input,
+                         Source **source, Error *error) {
+    if (origin->merger) return merger_open_source(origin->merger, run, source);
+    if (!path && origin->stream)
+        return stream_source_open(origin->stream, "Arrow stream", run, source);
+    Piped *piped = (Piped *)&origin->piped; /* the one part of a frame that a use changes */
+    return path_open(run, path ? path : origin->path, &origin->csv, piped, input, source, error);
+}
+
+static Status hold_path(totum_frame *frame, const char *path, const totum_options *options) {
+    TRY(csv_options_copy(&options->csv, &frame->arena, &frame->csv));
+    frame->path = arena_string(&frame->arena, text_of(path));
+    return frame->path ? draft_source(frame) : TOTUM_MEMORY;
+}
+
+totum_status totum_frame_read(const char *path, const totum_options *options, totum_frame **frame,
+                              totum_error *error) {
+    if (frame) *frame = NULL;
+    if (!path || !frame) return call_lacks(__func__, "a path and a place for the frame", error);
+    Error described;
+    Status status = frame_new(options, frame, &described);
+    if (status == TOTUM_OK) status = hold_path(*frame, path, options_or_defaults(options));
+    return frame_end(status, frame, &described, error);
+}
+
+static Status hold_stream(totum_frame *frame, struct ArrowArrayStream *stream, Error *error) {
+    TRY(stream_holder_new(stream, frame->arena.memory, &frame->stream, error));
+    return draft_source(frame);
+}
+
+totum_status totum_frame_from_stream(struct ArrowArrayStream *stream, const totum_options *options,
+                                     totum_frame **frame, totum_error *error) {
+    if (frame) *frame = NULL;
+    if (!stream || !frame) {
+        if (stream && stream->release) stream->release(stream);
+        return call_lacks(__func__, "a stream and a place for the frame", error);
+    }
+    Error described;
+    Status status = frame_new(options, frame, &described);
+    if (status == TOTUM_OK)
+        status = hold_stream(*frame, stream, &described);
+    else if (stream->release)
+        stream->release(stream);
+    return frame_end(status, frame, &described, error);
+}
+
+/* Whatever the caller's function leaves in its error, a failure is a coded one with a message. */
+static Status open_stream(void *context, struct ArrowArrayStream *stream, Error *error) {
+    const totum_stream_factory *factory = context;
+    Error reported = {0};
+    Status status = factory->open(factory->context, stream, &reported);
+    if (status == TOTUM_OK) return status;
+    if (status < TOTUM_USAGE || status > TOTUM_CANCELLED) status = TOTUM_INPUT;
+    error_describe(error, status, NO_SPAN, "%.*s", (int)sizeof reported.message,
+                   *reported.message ? reported.message : "the table's stream could not be opened");
+    error_hint(error, "%.*s", (int)sizeof reported.hint, reported.hint);
+    return status;
+}
+
+static void release_factory(const totum_stream_factory *factory) {
+    if (factory && factory->release) factory->release(factory->context);
+}
+
+static void free_factory(void *context) {
+    release_factory(context);
+    memory_free(context);
+}
+
+static Status hold_factory(totum_frame *frame, totum_stream_factory *copy, Error *error) {
+    StreamFactory factory = {copy, open_stream, free_factory};
+    frame->factory = copy;
+    TRY(stream_holder_from_factory(factory, frame->arena.memory, &frame->stream, error));
+    return draft_source(frame);
+}
+
+totum_status totum_frame_from_factory(const totum_stream_factory *factory,
+                                      const totum_options *options, totum_frame **frame,
+                                      totum_error *error) {
+    if (frame) *frame = NULL;
+    if (!factory || !factory->open || !frame) {
+        release_factory(factory);
+        return call_lacks(__func__, "a factory that opens, and a place for the frame", error);
+    }
+    Error described;
+    Status status = frame_new(options, frame, &described);
+    totum_stream_factory *copy =
+        status == TOTUM_OK ? memory_allocate((*frame)->arena.memory, sizeof *copy) : NULL;
+    if (!copy) {
+        release_factory(factory);
+        return frame_end(status == TOTUM_OK ? TOTUM_MEMORY : status, frame, &described, error);
+    }
+    *copy = *factory;
+    return frame_end(hold_factory(*frame, copy, &described), frame, &described, error);
+}

@@ -1,0 +1,92 @@
+#include "source/files/stray_text.h"
+
+#include "column/nesting.h"
+#include "column/utf8.h"
+#include "source/files/table.h"
+
+typedef struct Search {
+    Run *run;
+    const size_t *columns;
+    size_t count;
+    bool is_found;
+    Error finding;
+} Search;
+
+static Status search_rows(Search *search, Reader *reader, const Field *field, Error *error) {
+    for (;;) {
+        Morsel morsel;
+        TRY(reader->claim(reader, &morsel, error));
+        if (!morsel.found) return TOTUM_OK;
+        TRY(run_poll(search->run, -1, error));
+        for (;;) {
+            Batch batch;
+            TRY(reader->next(reader, &batch, error));
+            if (!batch.rows) break;
+            search->is_found =
+                batch_check_utf8(&batch, &(Schema){field, 1}, &search->finding) != TOTUM_OK;
+            if (search->is_found) return TOTUM_OK;
+        }
+    }
+}
+
+static Status search_column(Search *search, Source *source, size_t column, Error *error) {
+    ScanRequest request = {.columns = &column, .column_count = 1, .batch_rows = BATCH_ROWS};
+    Scan *scan;
+    Reader *reader;
+    TRY(source->open_scan(source, &request, &scan, error));
+    Status status = scan->open_reader(scan, &reader, error);
+    if (status == TOTUM_OK) {
+        status = search_rows(search, reader, &source->schema.fields[column], error);
+        reader->close(reader);
+    }
+    scan->close(scan);
+    return status;
+}
+
+/* The query may have passed over what is damaged, and then its result stands. */
+static Status search_file(Search *search, Source *source, const char *path, Error *error) {
+    for (size_t i = 0; i < search->count && !search->is_found; i++) {
+        size_t column = search->columns[i];
+        if (!type_contains(&source->schema.fields[column].type, TYPE_TEXT)) continue;
+        Status status = search_column(search, source, column, error);
+        if (status == TOTUM_CANCELLED || status == TOTUM_MEMORY) return status;
+    }
+    if (!search->is_found) return TOTUM_OK;
+    return run_warn(search->run, "input", "'%s', %s", path, search->finding.message);
+}
+
+/* CSV is checked as it is read, and a stream cannot be read again. */
+static bool may_have_stray_text(const Member *member) {
+    return !member->layout->guessing && !member->stream && !member->is_damaged;
+}
+
+static Status search_members(Search *search, const FileTable *table, Error *error) {
+    for (size_t i = 0; i < table->member_count && !search->is_found; i++) {
+        if (!may_have_stray_text(&table->members[i])) continue;
+        FileTable alone = *table;
+        alone.members += i;
+        alone.member_count = 1;
+        TRY(search_file(search, &alone.source, alone.members->path, error));
+    }
+    return TOTUM_OK;
+}
+
+static bool is_unchecked(const Source *source) {
+    const FileTable *table = files_of(source);
+    if (!table) return !source->guessing;
+    for (size_t i = 0; i < table->member_count; i++)
+        if (may_have_stray_text(&table->members[i])) return true;
+    return false;
+}
+
+Status warn_of_stray_text(Run *run, Source *source, const size_t *columns, size_t count,
+                          const Table *result, Error *error) {
+    if (!is_unchecked(source)) return TOTUM_OK;
+    Status status = table_check_utf8(result, run->memory, error);
+    if (status != TOTUM_INPUT) return status;
+    *error = (Error){0};
+    Search search = {.run = run, .columns = columns, .count = count};
+    const FileTable *table = files_of(source);
+    return table ? search_members(&search, table, error)
+                 : search_file(&search, source, source->label, error);
+}

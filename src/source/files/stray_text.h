@@ -1,0 +1,14 @@
+/* Binary files are not checked for UTF-8 as they are read (column/utf8.h). Where other bytes reach
+ * a result, this finds a file that they may have come from. */
+#ifndef TOTUM_SOURCE_FILES_STRAY_TEXT_H
+#define TOTUM_SOURCE_FILES_STRAY_TEXT_H
+
+#include "column/table.h"
+#include "source/source.h"
+
+/* `result` was made from these columns of a file, or of a table of files. Only if it has such text
+ * are they read again, up to the first value of the kind. */
+Status warn_of_stray_text(Run *run, Source *source, const size_t *columns, size_t count,
+                          const Table *result, Error *error);
+
+#endif
