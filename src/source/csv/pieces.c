@@ -185,7 +185,7 @@ void pieces_claim(Pieces *pieces, Piece *piece, Morsel *morsel) {
 Status piece_load(Piece *piece, const CsvFile *file, Error *error) {
     Rows *rows = &piece->rows;
     rows->count = 0;
-    rows->fault = (Fault){FAULT_NONE};
+    rows->fault = (Fault){.kind = FAULT_NONE};
     rows->offset = piece->rows_start;
     if (piece->status != TOTUM_OK) {
         *error = piece->error;

@@ -113,7 +113,7 @@ void rows_check(Rows *rows, size_t columns) {
     const uint32_t *ends = rows->split.ends;
     uint32_t *lines = rows->split.lines;
     Fault in_bytes = fault_in_bytes(rows);
-    rows->fault = (Fault){FAULT_NONE};
+    rows->fault = (Fault){.kind = FAULT_NONE};
     bool is_sound = !in_bytes.kind && rows->length <= LIMIT_CSV_ROW_BYTES;
     size_t count = is_sound ? take_regular_rows(rows, (uint32_t)columns) : 0;
     size_t first = count * columns;
