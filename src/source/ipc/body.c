@@ -62,7 +62,8 @@ static size_t count_buffers(Dealing *dealing, Encoding encoding) {
 
 static Status deal_buffers(Dealing *dealing, const IpcField *fields, size_t count) {
     uint64_t offset = dealing->message->block.offset;
-    for (const IpcField *field = fields; field < fields + count; field++) {
+    for (size_t i = 0; i < count; i++) {
+        const IpcField *field = &fields[i];
         Encoding encoding = field->layout->encoding;
         IpcNode node = {flat_unsigned_at(dealing->nodes, field->node, 0, 8),
                         flat_unsigned_at(dealing->nodes, field->node, 8, 8)};
