@@ -13,7 +13,7 @@
 static const char *const TABLES[] = {"zoned.arrow", "values.arrow", "values.csv", "typed.csv"};
 
 static Text value_of(const IpcFile *file, SidecarKey key) {
-    IpcMetadata footer = file->footer_metadata;
+    Metadata footer = file->footer_metadata;
     for (size_t i = 0; i < footer.count; i++)
         if (text_compare(footer.pairs[i].key, text_of(sidecar_key(key))) == 0)
             return footer.pairs[i].value;
