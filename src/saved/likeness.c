@@ -104,8 +104,9 @@ static Status walk_scan(Walk *walk, const Plan *plan) {
     Trait *columns = arena_allocate(walk->arena, plan->schema.count * sizeof *columns);
     if (!columns) return TOTUM_MEMORY;
     for (size_t i = 0; i < plan->schema.count; i++) {
-        const Field *field = &walk->held.fields[plan->scan.columns[i]];
-        columns[i] = (Trait){digest_text(0, text_of(field->name)), field->type.kind == TYPE_NULL};
+        size_t column = plan->scan.columns[i];
+        columns[i] = (Trait){digest_text(0, walk->recipe->identities[column]),
+                             walk->held.fields[column].type.kind == TYPE_NULL};
     }
     walk->columns = columns;
     return TOTUM_OK;
@@ -113,7 +114,7 @@ static Status walk_scan(Walk *walk, const Plan *plan) {
 
 /* Adds to aspects by sums, since the order of measures is no matter. */
 static uint64_t digest_measure(const AggregateCall *call, const Trait *inputs, uint64_t *aspects) {
-    uint64_t digest = digest_text(0, text_of(cut_form(call).id));
+    uint64_t digest = digest_text(call->distinct, text_of(call->aggregate->id));
     digest = digest_word(digest, call->input == NO_INPUT ? 0 : inputs[call->input].digest);
     digest = digest_word(digest, call->filtered ? inputs[call->filter].digest : 0);
     aspects[ASPECT_MEASURES] += digest;

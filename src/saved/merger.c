@@ -109,7 +109,7 @@ typedef struct Joining {
     Merger *merger;
     Arena scratch;
     List columns; /* of Joined */
-    Map column_of_name;
+    Map column_of_identity;
     Likeness first;
     Map measure_of_digest; /* among those of the first */
 } Joining;
@@ -134,8 +134,11 @@ static Status refuse_types(const Joined *held, const Field *field, const char *l
     return suggest_type(field->name, &both, error);
 }
 
-static Status join_column(Joining *joining, const Field *field, const char *label, Error *error) {
-    size_t *entry = map_entry(&joining->column_of_name, &joining->scratch, text_of(field->name));
+static Status join_column(Joining *joining, const Variant *variant, size_t column, Error *error) {
+    const Field *field = &variant->own.input.fields[column];
+    const char *label = variant->label;
+    size_t *entry =
+        map_entry(&joining->column_of_identity, &joining->scratch, variant->own.identities[column]);
     if (!entry) return TOTUM_MEMORY;
     if (*entry == ABSENT) {
         *entry = joining->columns.count;
@@ -176,9 +179,9 @@ static Status bind_joined(const Joining *joining, Variant *variant, Error *error
     Field *fields = arena_copy(arena, own->input.fields, own->input.count * sizeof *fields);
     if (!fields) return TOTUM_MEMORY;
     for (size_t i = 0; i < own->use.column_count; i++) {
-        Field *field = &fields[own->use.columns[i]];
-        size_t column = map_get(&joining->column_of_name, text_of(field->name));
-        *field = ((const Joined *)joining->columns.items)[column].field;
+        size_t column = own->use.columns[i];
+        size_t place = map_get(&joining->column_of_identity, own->identities[column]);
+        fields[column] = ((const Joined *)joining->columns.items)[place].field;
     }
     Status status =
         recipe_bind(own->draft, (Schema){fields, own->input.count}, arena, &variant->joined, error);
@@ -293,8 +296,7 @@ static Status explain_clash(Joining *joining, const Variant *variant, Error *err
 static Status join_variant(Joining *joining, const Variant *variant, Error *error) {
     const Recipe *own = &variant->own;
     for (size_t i = 0; i < own->use.column_count; i++) {
-        Status status =
-            join_column(joining, &own->input.fields[own->use.columns[i]], variant->label, error);
+        Status status = join_column(joining, variant, own->use.columns[i], error);
         TRY(status == TOTUM_INPUT ? explain_clash(joining, variant, error) : status);
     }
     return TOTUM_OK;

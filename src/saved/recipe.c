@@ -16,11 +16,32 @@ static Status give_source(void *context, const void *origin, const char *path, S
     return TOTUM_OK;
 }
 
+/* No name has a NUL, so no identity of a repeat is another column's name. */
+static Status identify_columns(Schema input, Arena *arena, const Text **out) {
+    Text *identities = arena_allocate(arena, input.count * sizeof *identities);
+    if (!identities) return TOTUM_MEMORY;
+    Map repeats = {0};
+    for (size_t i = 0; i < input.count; i++) {
+        Text name = identities[i] = text_of(input.fields[i].name);
+        size_t *repeat = map_entry(&repeats, arena, name);
+        if (!repeat) return TOTUM_MEMORY;
+        *repeat = *repeat == ABSENT ? 0 : *repeat + 1;
+        if (*repeat == 0) continue;
+        char *bytes = arena_allocate(arena, name.length + 1 + sizeof *repeat);
+        if (!bytes) return TOTUM_MEMORY;
+        memcpy(stpcpy(bytes, name.bytes) + 1, repeat, sizeof *repeat);
+        identities[i] = (Text){bytes, name.length + 1 + sizeof *repeat};
+    }
+    *out = identities;
+    return TOTUM_OK;
+}
+
 Status recipe_bind(const Relation *draft, Schema input, Arena *arena, Recipe *recipe,
                    Error *error) {
     Source *source = arena_copy(arena, &(Source){.label = "", .schema = input}, sizeof *source);
     if (!source) return TOTUM_MEMORY;
     *recipe = (Recipe){.draft = draft, .input = input};
+    TRY(identify_columns(input, arena, &recipe->identities));
     BindOptions options = {.open_source = give_source, .context = source};
     TRY(bind_draft(draft, &options, arena, &recipe->plan, &recipe->use, error));
     return plan_cut(recipe->plan, arena, &recipe->cut, error);

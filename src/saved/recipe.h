@@ -9,6 +9,9 @@
 typedef struct Recipe {
     const Relation *draft;
     Schema input;
+    /* What each input column is known by in other states: its name, and where several have that,
+     * which of them it is. */
+    const Text *identities;
     const Plan *plan;
     SourceUse use;
     Cut cut;

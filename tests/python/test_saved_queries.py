@@ -3,6 +3,7 @@
 import os
 from random import Random
 
+import pyarrow as pa
 import pytest
 
 import totum
@@ -60,3 +61,27 @@ def test_substrait_plans_of_the_cases_merge(tmp_path):
             assert sorted(merged.splitlines()) == sorted(plain.splitlines()), case.place
             cut += 1
     assert cut > 60
+
+
+def state_of_namesakes(query, *columns):
+    table = pa.table(list(columns), names=["x"] * len(columns))
+    return totum.query(query, {"t": table}).partial()
+
+
+def test_columns_of_one_name_stay_apart():
+    query = "SELECT sum(a) AS a, sum(b) AS b, min(c) AS c FROM t AS u(a, b, c)"
+    states = [
+        state_of_namesakes(query, [1, 2], [10, 20], ["q", "r"]),
+        state_of_namesakes(query, pa.array([4], pa.int8()), [40], ["p"]),
+    ]
+    assert totum.merge(states).to_pylist() == [{"a": 7, "b": 70, "c": "p"}]
+
+
+@pytest.mark.parametrize("other", ["min(b)", "min(DISTINCT a)"])
+def test_measures_that_only_look_alike_do_not_merge(other):
+    states = [
+        state_of_namesakes(f"SELECT {measure} AS m FROM t AS u(a, b)", [-0.0], [1.0])
+        for measure in ["min(a)", other]
+    ]
+    with pytest.raises(totum.Error, match="their measures differ"):
+        totum.merge(states)
