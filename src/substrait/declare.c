@@ -32,8 +32,7 @@ static uint32_t declare_function(Lowering *lowering, Callee callee, const Node *
     Buffer name = {.memory = lowering->arena->memory};
     buffer_printf(&name, "%s:%s", callee.name, callee.signature ? callee.signature : "");
     for (size_t i = 0; i < count && !callee.signature; i++) {
-        buffer_printf(&name, "%s%s", i ? "_" : "",
-                      arguments[i].word ? "req" : type_signature(lowering, arguments[i].type));
+        buffer_printf(&name, "%s%s", i ? "_" : "", type_signature(lowering, arguments[i].type));
     }
     uint32_t anchor = 0;
     if (lower_note(lowering, buffer_status(&name))) {
@@ -69,13 +68,8 @@ Invocation encode_invocation(Lowering *lowering, Callee callee, const Node *argu
         substrait__function_argument__init(&all[i]);
         call.arguments[i] = &all[i];
         call.depth = deeper(call.depth, arguments[i].depth);
-        if (arguments[i].word) {
-            all[i].kind_case = SUBSTRAIT__FUNCTION_ARGUMENT__KIND_CHOICE;
-            all[i].choice = encoded(text_of(arguments[i].word));
-        } else {
-            all[i].kind_case = SUBSTRAIT__FUNCTION_ARGUMENT__KIND_VALUE;
-            all[i].value = encoded(arguments[i].bytes);
-        }
+        all[i].kind_case = SUBSTRAIT__FUNCTION_ARGUMENT__KIND_VALUE;
+        all[i].value = encoded(arguments[i].bytes);
     }
     for (size_t i = 0; i < MOST_OPTIONS && callee.options[2 * i]; i++)
         call.options[call.option_count++] = encode_option(lowering, callee.options + 2 * i);

@@ -1,9 +1,8 @@
 /* Literals. Each is nullable, as every type in a plan is. */
 #include <math.h>
 
+#include "base/calendar.h"
 #include "substrait/encode.h"
-
-enum { DAY_SECONDS = 86400 };
 
 /* A Literal, and room for what it points to. It must not be moved. */
 typedef struct Literal {

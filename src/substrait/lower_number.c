@@ -1,10 +1,7 @@
-/* Arithmetic, rounding and casts as Substrait. DataFusion's integers wrap whatever the overflow
+/* Arithmetic and rounding as Substrait. DataFusion's integers wrap whatever the overflow
  * option says, but its decimals and its casts fail, so exact work is done in decimals. */
 #include "function/exact.h"
 #include "substrait/scalars.h"
-
-/* An int64 holds every number of WORD_EXPONENT digits, and a float64 every one of these. */
-enum { FLOAT_DIGITS = 15 };
 
 Type decimal_holding(const Expr *expr) {
     int scale = type_tick(&expr->type).scale;
@@ -25,7 +22,7 @@ Node lower_widened(Lowering *lowering, const Expr *expr, Type type) {
     return lower_as(lowering, expr, type);
 }
 
-static Node zero(Lowering *lowering, Type type) {
+Node lower_zero(Lowering *lowering, Type type) {
     if (type.kind == TYPE_FLOAT) return lower_float(lowering, 0, type);
     return lower_integer(lowering, int256_of(0), type);
 }
@@ -50,7 +47,7 @@ static Node divisor(Lowering *lowering, const Expr *expr, Node value) {
     if (expr_is_value(expr) && (is_float ? vector_float(expr->literal, 0) != 0
                                          : !int256_is_zero(vector_integer(expr->literal, 0))))
         return value;
-    Node nothing = zero(lowering, value.type);
+    Node nothing = lower_zero(lowering, value.type);
     /* DataFusion's nullif tells -0.0 from 0.0, and the sum is never -0.0. */
     if (is_float)
         value =
@@ -175,7 +172,7 @@ Node lower_arithmetic(Lowering *lowering, const Expr *call) {
 
 /* ---- Rounding ---- */
 
-static Node round_to(Lowering *lowering, Node value, int32_t places) {
+Node lower_round_to(Lowering *lowering, Node value, int32_t places) {
     Node arguments[] = {value, lower_integer(lowering, int256_of(places), AS_INT32)};
     Callee callee = mapped_callee(function_named("round"), arguments, 2);
     callee.options[0] = "rounding";
@@ -200,72 +197,13 @@ Node lower_rounding(Lowering *lowering, const Expr *call) {
         /* DataFusion scales a float before it rounds, and so rounds twice. */
         if (places != 0) return lower_own(lowering, call);
         Node value = lower_expr(lowering, from);
-        if (nearest) return round_to(lowering, value, 0);
+        if (nearest) return lower_round_to(lowering, value, 0);
         return lower_mapped(lowering, call->function, NODES(value), call->type);
     }
     if (places >= type_tick(&from->type).scale) return lower_as(lowering, from, call->type);
     Node value = lower_as(lowering, from, roomier(from));
     Type whole = type_decimal(int_min(type_whole_digits(&value.type) + 1, NARROW_DIGITS), 0);
-    value = nearest ? round_to(lowering, value, places)
+    value = nearest ? lower_round_to(lowering, value, places)
                     : lower_mapped(lowering, call->function, NODES(value), whole);
     return lower_shielded(lowering, lower_recast(lowering, value, call->type));
-}
-
-/* ---- Casts ---- */
-
-/* Whether the consumer's own cast, after what `prepare` does, is Totum's. Text is read more
- * freely here than there, and floats and times are spelled otherwise. */
-static bool is_portable(const Type *from, const Type *to) {
-    if (type_is_bytes(from)) return type_is_bytes(to);
-    if (to->kind == TYPE_TEXT)
-        return type_is_integer(from) || from->kind == TYPE_DECIMAL || from->kind == TYPE_BOOLEAN;
-    if (!type_is_number(from) && from->kind != TYPE_BOOLEAN) return false;
-    if (from->kind != TYPE_FLOAT) return to->kind != TYPE_FLOAT || to->width > 2;
-    if (to->kind == TYPE_FLOAT) return to->width > from->width;
-    return type_tick(to).scale == 0;
-}
-
-static Node prepare(Lowering *lowering, const Expr *from, const Type *to) {
-    const Type *type = &from->type;
-    Node value = lower_expr(lowering, from);
-    if (!type_is_number(to)) return value;
-    if (type->kind == TYPE_BOOLEAN) return lower_cast(lowering, value, AS_INT32, false);
-    /* Casts to integers truncate there. */
-    if (type->kind == TYPE_FLOAT && to->kind != TYPE_FLOAT)
-        return round_to(lowering, lower_cast(lowering, value, AS_FLOAT64, false), 0);
-    /* An integer that is too large to be given places fails there as if in arithmetic. */
-    if (type_is_integer(type) && to->kind == TYPE_DECIMAL &&
-        type_whole_digits(type) + to->scale > NARROW_DIGITS)
-        return lower_cast(lowering, value, type_decimal(type_whole_digits(type), 0), false);
-    if (type->kind != TYPE_DECIMAL) return value;
-    if (type_is_integer(to)) {
-        int digits = type_whole_digits(type) + 1;
-        if (type->scale > 0) value = lower_cast(lowering, value, type_decimal(digits, 0), false);
-        /* A decimal that fails to become an int64 is how a plan says that arithmetic overflowed. */
-        bool looks_like_overflow = to->kind == TYPE_INT && to->width == 8 && digits > WORD_EXPONENT;
-        return looks_like_overflow ? lower_cast(lowering, value, AS_STRING, false) : value;
-    }
-    if (type->scale <= 0) return value;
-    /* A long decimal is rounded twice on its way to a float, but its text only once. */
-    if (to->kind == TYPE_FLOAT && (to->width < 8 || type->precision > FLOAT_DIGITS))
-        return lower_cast(lowering, value, AS_STRING, false);
-    return value;
-}
-
-Node lower_conversion(Lowering *lowering, const Expr *call) {
-    const Expr *from = call->arguments[0];
-    if (type_is_temporal(&from->type)) return lower_time_cast(lowering, call);
-    if (!is_portable(&from->type, &call->type)) return lower_own(lowering, call);
-    if (call->type.kind == TYPE_BOOLEAN) {
-        Type type = from->type.kind == TYPE_FLOAT ? AS_FLOAT64 : from->type;
-        return lower_mapped(lowering, &FUNCTIONS[FUNCTION_NOT_EQUAL],
-                            NODES(lower_as(lowering, from, type), zero(lowering, type)),
-                            AS_BOOLEAN);
-    }
-    Node value = lower_cast(lowering, prepare(lowering, from, &call->type), call->type,
-                            expr_calls(call, FUNCTION_TRY_CAST));
-    Type common;
-    bool widens =
-        type_common(&from->type, &call->type, &common) && type_equal(&common, &call->type);
-    return widens ? value : lower_shielded(lowering, value);
 }

@@ -3,6 +3,7 @@
 #include "plan/steps.h"
 #include "substrait/lower.h"
 #include "substrait/lower_step.h"
+#include "substrait/scalars.h"
 
 enum { SPECIFICATION_MINOR = 106, ONCE_FOR_THE_PLAN = 1 };
 

@@ -23,10 +23,4 @@ Step lower_projections(Lowering *lowering, Step input, const Expr *const *exprs,
 
 Step lower_aggregate(Lowering *lowering, Step input, const PlanAggregate *aggregate);
 
-/* A float with one NaN and one zero, so that bits and values agree; any other value as it is. */
-Node lower_canonical(Lowering *lowering, Node value);
-
-/* Whether a float is -0.0, or with `negative` false, +0.0. Never null. */
-Node lower_is_zero_of_sign(Lowering *lowering, Node value, bool negative);
-
 #endif

@@ -1,7 +1,6 @@
 /* Totum's types as Substrait's. */
+#include "function/typing.h"
 #include "substrait/encode.h"
-
-enum { MOST_DECIMAL_DIGITS = 38 };
 
 static Type declared_list(Lowering *lowering, Type type) {
     Field *element = encode_room(lowering, 1, sizeof *element);
@@ -24,7 +23,7 @@ Type declared_type(Lowering *lowering, Type type) {
     case TYPE_FLOAT:
         return type_of(TYPE_FLOAT, type.width == 8 ? 8 : 4);
     case TYPE_DECIMAL:
-        if (type.precision > MOST_DECIMAL_DIGITS)
+        if (type.precision > NARROW_DIGITS)
             return refuse_type(lowering, type, ": it needs more than 38 digits");
         if (type.scale < 0 || type.scale > type.precision)
             return refuse_type(lowering, type, ": a scale is from 0 to the precision");

@@ -15,8 +15,7 @@
 typedef struct Node {
     Text bytes;
     Type type;
-    unsigned depth;   /* of its nested messages */
-    const char *word; /* set, alone, for an enumeration argument */
+    unsigned depth; /* of its nested messages */
 } Node;
 
 typedef struct Lowering {
@@ -66,14 +65,8 @@ Node lower_if(Lowering *lowering, Node when, Node then, Node otherwise);
 Node lower_in(Lowering *lowering, Node value, const Node *members, size_t count);
 Node lower_list(Lowering *lowering, const Node *elements, size_t count, Type type);
 
-/* An enumeration argument, such as YEAR. */
-static inline Node lower_word(const char *word) {
-    return (Node){.word = word};
-}
-
 typedef struct Callee {
-    const char
-        *extension; /* a standard file, such as "functions_arithmetic", or the registry's OWN */
+    const char *extension; /* a standard file, such as "functions_arithmetic", or OWN_EXTENSION */
     const char *name;
     const char *signature;  /* what follows the colon; NULL to spell the arguments' types */
     const char *options[4]; /* a name and its one preference, then perhaps another pair */

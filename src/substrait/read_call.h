@@ -22,8 +22,7 @@ typedef struct ReadOption {
 
 /* All that it points to lives as long as the draft. */
 typedef struct ReadCall {
-    const char *name;      /* before the colon */
-    const char *signature; /* after it; "" for none */
+    const char *name;      /* without its signature */
     const char *extension; /* its URN, or else its URI; "" where the plan gives none */
     const ReadArgument *arguments;
     size_t argument_count;

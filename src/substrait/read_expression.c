@@ -88,7 +88,6 @@ Status read_wire_call(Reading *reading, WireCall wire, ReadCall *call) {
     Type *output = arena_allocate(reading->arena, sizeof *output);
     if (!arguments || !options || !output) return TOTUM_MEMORY;
     *call = (ReadCall){.name = function->name,
-                       .signature = function->signature,
                        .extension = function->extension,
                        .arguments = arguments,
                        .argument_count = count,

@@ -67,8 +67,8 @@ Status read_message(Reading *reading, const ProtobufCMessageDescriptor *descript
         return status;
     }
     TRY(check_understood(reading, unpacked));
-    /* Protobuf merges a message that is given twice, but of one held as bytes only the last stays.
-     */
+    /* Protobuf merges a message that is given twice, but of one held as bytes only the last
+     * stays. */
     if (protobuf_c_message_get_packed_size(unpacked) < bytes.len)
         return MALFORMED(reading, "its %s repeats or pads a field", descriptor->short_name);
     memcpy(message, (const void *)&unpacked, sizeof(void *));
@@ -127,16 +127,13 @@ static Status declare_entry(Reading *reading, DeclaredKind kind, const Substrait
     if (!entry) return TOTUM_OK;
     const Declared *file = find(reading, DECLARED_URN, entry->extension_urn_reference);
     if (!file) file = find(reading, DECLARED_URI, entry->extension_uri_reference);
-    Declared declared = {.signature = "", .extension = file ? file->name : ""};
+    Declared declared = {.extension = file ? file->name : ""};
     TRY(read_name(reading, entry->name, &declared.name));
     if (!file && lists_files && entry->extension_urn_reference != UINT32_MAX &&
         entry->extension_uri_reference != UINT32_MAX)
         return MALFORMED(reading, "it does not list the extension that has %s", declared.name);
     char *colon = strchr(declared.name, ':');
-    if (colon) {
-        *colon = '\0';
-        declared.signature = colon + 1;
-    }
+    if (colon) *colon = '\0'; /* the arguments' own types say more than the signature */
     return declare(reading, kind, entry->anchor, declared);
 }
 

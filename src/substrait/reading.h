@@ -14,7 +14,6 @@ typedef enum DeclaredKind { DECLARED_TYPE, DECLARED_VARIATION, DECLARED_FUNCTION
 /* What an anchor stands for. The strings are as in a ReadCall. */
 typedef struct Declared {
     const char *name;
-    const char *signature;
     const char *extension;
 } Declared;
 
@@ -152,6 +151,9 @@ const Term *truncated_quotient(Reading *reading, const Term *dividend, const Ter
 Status read_measure(Reading *reading, const Substrait__Measure *wire, const Term **term);
 
 /* ---- Relations (read_table.c, read_relation.c) ---- */
+
+/* Makes a Rel, with all that lies below it, the relation so far. */
+Status read_relation(Reading *reading, Bytes bytes);
 
 /* The rows of a ReadRel, before its filter and projection. */
 Status read_table(Reading *reading, const Substrait__ReadRel *read);

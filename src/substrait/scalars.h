@@ -26,7 +26,7 @@ static inline bool expr_is_value(const Expr *expr) {
     return expr->kind == EXPR_LITERAL && vector_is_valid(expr->literal, 0);
 }
 
-/* ---- lower_scalar.c ---- */
+/* ---- lower_mapped.c ---- */
 
 /* A row of the registry, by name. */
 const Function *function_named(const char *name);
@@ -42,6 +42,9 @@ Callee mapped_callee(const Function *function, const Node *arguments, size_t cou
 Node lower_mapped(Lowering *lowering, const Function *function, const Node *arguments, size_t count,
                   Type result);
 
+/* The same, for a function that gives a boolean. */
+Node lower_test(Lowering *lowering, FunctionId id, const Node *arguments, size_t count);
+
 /* The call as totum_NAME. */
 Node lower_own(Lowering *lowering, const Expr *call);
 
@@ -56,7 +59,31 @@ Node lower_shielded(Lowering *lowering, Node value);
 /* Whether this is an integer literal from `least` to `most`. */
 bool literal_within(const Expr *expr, int32_t least, int32_t most, int32_t *value);
 
-/* ---- lower_number.c ---- */
+/* ---- lower_compare.c and lower_logic.c ---- */
+
+/* These three have the consumer's own meaning. */
+Node lower_compare(Lowering *lowering, FunctionId id, Node a, Node b);
+Node lower_equals_float(Lowering *lowering, Node value, double constant);
+Node lower_nan_test(Lowering *lowering, Node value);
+
+/* A float with one NaN and one zero, so that bits and values agree; any other value as it is. */
+Node lower_canonical(Lowering *lowering, Node value);
+
+/* Whether a float is -0.0, or with `negative` false, +0.0. Never null. */
+Node lower_is_zero_of_sign(Lowering *lowering, Node value, bool negative);
+
+Node lower_is_nan(Lowering *lowering, const Expr *call);
+Node lower_comparison(Lowering *lowering, const Expr *call);
+Node lower_membership(Lowering *lowering, const Expr *call);
+Node lower_connective(Lowering *lowering, const Expr *call);
+Node lower_choice(Lowering *lowering, const Expr *call);
+
+/* ---- lower_number.c and lower_conversion.c ---- */
+
+Node lower_zero(Lowering *lowering, Type type);
+
+/* Halves go away from zero. */
+Node lower_round_to(Lowering *lowering, Node value, int32_t places);
 
 /* The narrowest decimal that holds an exact expression's values. */
 Type decimal_holding(const Expr *expr);
