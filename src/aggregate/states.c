@@ -198,20 +198,6 @@ Status states_update(StateTable *table, const Vector *inputs, const Groups *grou
     return addends_flush(table, groups);
 }
 
-/* Makes the rows outside `selection` null. */
-static Status select_rows(Vector *input, const uint64_t *selection, Arena *scratch) {
-    if (!input->validity) {
-        input->validity = selection;
-        return TOTUM_OK;
-    }
-    uint64_t *both = arena_allocate(scratch, bitmap_bytes(input->length));
-    if (!both) return TOTUM_MEMORY;
-    for (size_t word = 0; word < bitmap_words(input->length); word++)
-        both[word] = input->validity[word] & selection[word];
-    input->validity = both;
-    return TOTUM_OK;
-}
-
 Status states_reduce(StateTable *table, uint32_t group, const Vector *inputs, size_t rows,
                      const uint64_t *selection, Arena *scratch, Error *error) {
     size_t (*count_bits)(const uint64_t *, size_t) = table->kernels->number.count_bits;
@@ -221,7 +207,7 @@ Status states_reduce(StateTable *table, uint32_t group, const Vector *inputs, si
         State *state = table->states[i];
         if (state->input == NO_INPUT) continue;
         Vector input = inputs[state->input];
-        if (selection) TRY(select_rows(&input, selection, scratch));
+        if (selection) TRY(vector_restrict(&input, selection, scratch));
         size_t valid = input.validity ? count_bits(input.validity, rows) : rows;
         if (valid == rows) input.validity = NULL;
         if (state->reduce && valid > 0) TRY(state->reduce(state, &input, group, error));

@@ -6,22 +6,9 @@
 
 #include "base/arena.h"
 
-/* protobuf-c reports a failed allocation just as it does bad bytes. */
-typedef struct Unpacking {
-    Arena *arena;
-    bool out_of_memory;
-} Unpacking;
-
-static inline void *unpacking_allocate(void *context, size_t size) {
-    Unpacking *unpacking = context;
-    void *block = arena_allocate(unpacking->arena, size);
-    unpacking->out_of_memory |= !block;
-    return block;
-}
-
-static inline void unpacking_free(void *context, void *block) {
-    (void)context;
-    (void)block;
-}
+/* Sets the pointer at `message` to one in `arena`, or to NULL where the bytes are no such message.
+ * Fails only for want of memory. */
+Status protobuf_unpack(const ProtobufCMessageDescriptor *descriptor, Text bytes, Arena *arena,
+                       void *message);
 
 #endif

@@ -23,6 +23,13 @@ Status spill_file_open(const Run *run, SpillFile **out, Error *error) {
     return status;
 }
 
+Status spill_file_need(const Run *run, pthread_mutex_t *lock, SpillFile **file, Error *error) {
+    pthread_mutex_lock(lock);
+    Status status = *file ? TOTUM_OK : spill_file_open(run, file, error);
+    pthread_mutex_unlock(lock);
+    return status;
+}
+
 void spill_file_close(SpillFile *file) {
     if (file) close(file->descriptor);
     memory_free(file);

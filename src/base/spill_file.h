@@ -14,6 +14,10 @@ typedef struct SpillPlace {
 
 /* The file does not borrow the run, and may be read after its end. */
 Status spill_file_open(const Run *run, SpillFile **out, Error *error);
+
+/* For threads that share `*file` under `lock`: the first to need it opens it. */
+Status spill_file_need(const Run *run, pthread_mutex_t *lock, SpillFile **file, Error *error);
+
 void spill_file_close(SpillFile *file); /* takes NULL */
 
 /* Adds to its end, and to the run's `bytes_spilled`. Fails once the run is cancelled. */

@@ -16,15 +16,6 @@ typedef struct Collector {
     Pile *piles[];        /* NULL until their worker has a row */
 } Collector;
 
-static Status open_file(Collector *collector, Error *error) {
-    pthread_mutex_lock(&collector->lock);
-    Status status = collector->terms.file
-                        ? TOTUM_OK
-                        : spill_file_open(collector->terms.run, &collector->terms.file, error);
-    pthread_mutex_unlock(&collector->lock);
-    return status;
-}
-
 static Status pass_on(const Collector *collector, size_t worker, uint64_t morsel,
                       const Batch *batch, Error *error) {
     Sink *sink = collector->overflow.sink;
@@ -36,7 +27,8 @@ static Status pass_on(const Collector *collector, size_t worker, uint64_t morsel
 static Status drain(Collector *collector, size_t worker, Error *error) {
     Pile *pile = collector->piles[worker];
     if (!pile || pile->overflows) return TOTUM_OK;
-    if (!collector->overflow.sink) TRY(open_file(collector, error));
+    if (!collector->overflow.sink)
+        TRY(spill_file_need(collector->terms.run, &collector->lock, &collector->terms.file, error));
     TRY(pile_cut(pile, error));
     Pieces kept = pile->pieces;
     pile->pieces = (Pieces){0};

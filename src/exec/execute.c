@@ -173,14 +173,12 @@ static Status shape_grouping(Executor *executor, const PlanAggregate *aggregate,
                              const GroupingShape **out) {
     size_t key_count = aggregate->key_count;
     size_t width = key_count + aggregate->input_count;
-    const Expr **outputs = arena_allocate(&executor->arena, width * sizeof *outputs);
+    const Expr **outputs = plan_operands(aggregate, &executor->arena);
     Type *types = arena_allocate(&executor->arena, width * sizeof *types);
     GroupingShape *shape = arena_allocate(&executor->arena, sizeof *shape);
     if (!outputs || !types || !shape) return TOTUM_MEMORY;
-    for (size_t i = 0; i < width; i++) {
-        outputs[i] = plan_operand(aggregate, i);
+    for (size_t i = 0; i < width; i++)
         types[i] = outputs[i]->type;
-    }
     executor->steps[executor->step_count++] = (Step){.outputs = outputs, .width = width};
     *shape = (GroupingShape){.keys = types,
                              .key_count = key_count,
@@ -313,15 +311,10 @@ static Status run_step(Executor *executor, const Plan *plan) {
 static Status run_plan(Executor *executor, const Plan *plan, Table **out) {
     /* A last limit is the result's own, which spares a copy. */
     const Plan *limit = plan->kind == PLAN_LIMIT ? plan : NULL;
-    const Plan *top = limit ? plan->input : plan;
-    size_t depth = 0;
-    for (const Plan *step = top; step; step = step->input)
-        depth++;
-    const Plan **chain = arena_allocate(&executor->arena, depth * sizeof *chain);
+    size_t depth;
+    const Plan **chain = plan_steps(limit ? plan->input : plan, &executor->arena, &depth);
     executor->steps = arena_allocate(&executor->arena, depth * sizeof *executor->steps);
     if (!chain || !executor->steps) return TOTUM_MEMORY;
-    for (size_t i = depth; i-- > 0; top = top->input)
-        chain[i] = top;
     for (size_t i = 0; i < depth; i++)
         TRY(run_step(executor, chain[i]));
     return collect(executor, executor->cut ? &executor->cut->schema : &plan->schema, limit, out);

@@ -41,21 +41,13 @@ struct Outsort {
     Desk *desks[]; /* NULL until their worker has a row */
 };
 
-static Status open_file(Outsort *sort, Error *error) {
-    Sorting *sorting = &sort->sorting;
-    pthread_mutex_lock(&sort->lock);
-    Status status = sorting->file ? TOTUM_OK : spill_file_open(sorting->run, &sorting->file, error);
-    pthread_mutex_unlock(&sort->lock);
-    return status;
-}
-
 static Status open_desk(Outsort *sort, size_t worker, Error *error) {
     Memory *memory = sort->sorting.run->memory;
     Desk *desk = sort->desks[worker] = memory_allocate(memory, sizeof *desk);
     if (!desk) return TOTUM_MEMORY;
     *desk = (Desk){.writer = parcel_writer(memory), .scratch = {.memory = memory}};
     TRY(tray_init(&desk->tray, &sort->sorting.schema, memory));
-    return open_file(sort, error);
+    return spill_file_need(sort->sorting.run, &sort->lock, &sort->sorting.file, error);
 }
 
 static void close_desk(Outsort *sort, size_t worker) {

@@ -75,17 +75,12 @@ static Status row_to_bytes(Call *call, size_t row, Buffer *buffer, Text *out) {
 }
 
 static Status to_bytes(Call *call) {
-    Text *out = arena_allocate(call_scratch(call), call->rows * sizeof *out);
+    Text *out = call_texts(call);
     if (!out) return TOTUM_MEMORY;
-    call->result->vector.values = out;
-    call->result->vector.padded = true;
     Buffer buffer = {.memory = call->run->memory};
     Status status = TOTUM_OK;
-    for (size_t row = 0; row < call->rows && status == TOTUM_OK; row++) {
-        /* Empty text is padded too, if it points into the arena. */
-        out[row] = (Text){(const char *)out, 0};
+    for (size_t row = 0; row < call->rows && status == TOTUM_OK; row++)
         if (call_wants(call, row)) status = row_to_bytes(call, row, &buffer, &out[row]);
-    }
     buffer_free(&buffer);
     return status;
 }

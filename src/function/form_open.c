@@ -23,11 +23,8 @@ static Status unknown_option(const Form *form, uint32_t field, Error *error) {
 }
 
 static Status read_options(const Form *form, Text bytes, Arena *arena, Form *out, Error *error) {
-    Unpacking unpacking = {arena, false};
-    ProtobufCAllocator allocator = {unpacking_allocate, unpacking_free, &unpacking};
-    const Totum__Stored__Options *options =
-        totum__stored__options__unpack(&allocator, bytes.length, (const uint8_t *)bytes.bytes);
-    if (unpacking.out_of_memory) return TOTUM_MEMORY;
+    const Totum__Stored__Options *options;
+    TRY(protobuf_unpack(&totum__stored__options__descriptor, bytes, arena, (void *)&options));
     if (!options)
         return FAIL(error, TOTUM_INPUT,
                     "expected the options of %s as a protobuf message of flags, but its %zu bytes "

@@ -75,7 +75,7 @@ bool date_trunc_type(Type *arguments, Rules rules, Type *result) {
     return is_unit(&arguments[0]) && has_clock(&arguments[1]);
 }
 
-Status refine_date_trunc(Signature *signature, Error *error) {
+Status refine_unit_first(Signature *signature, Error *error) {
     const Period *period;
     return check_unit(signature, 0, &signature->arguments[1], &period, error);
 }
@@ -86,11 +86,6 @@ bool date_diff_type(Type *arguments, Rules rules, Type *result) {
     *result = type_of(TYPE_INT, 8);
     return is_unit(&arguments[0]) && type_common(&arguments[1], &arguments[2], &common) &&
            has_clock(&common);
-}
-
-Status refine_date_diff(Signature *signature, Error *error) {
-    const Period *period;
-    return check_unit(signature, 0, &signature->arguments[1], &period, error);
 }
 
 bool add_interval_type(Type *arguments, Rules rules, Type *result) {

@@ -20,12 +20,13 @@ bool clock_part_type(Type *arguments, Rules rules, Type *result);
 Status refine_date_part(Signature *signature, Error *error);
 Status evaluate_date_part(Call *call);
 
+/* For a call whose unit stands before its dates. */
+Status refine_unit_first(Signature *signature, Error *error);
+
 bool date_trunc_type(Type *arguments, Rules rules, Type *result);
-Status refine_date_trunc(Signature *signature, Error *error);
 Status evaluate_date_trunc(Call *call);
 
 bool date_diff_type(Type *arguments, Rules rules, Type *result);
-Status refine_date_diff(Signature *signature, Error *error);
 Status evaluate_date_diff(Call *call);
 
 bool add_interval_type(Type *arguments, Rules rules, Type *result);

@@ -2,10 +2,10 @@
 #ifndef TOTUM_PARSE_PARSER_H
 #define TOTUM_PARSE_PARSER_H
 
+#include "base/list.h"
 #include "base/names.h"
 #include "parse/lexer.h"
 #include "parse/parse.h"
-#include "plan/list.h"
 
 /* The tables that a WITH has named so far. */
 typedef struct With {

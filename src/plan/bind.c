@@ -1,6 +1,7 @@
 /* Relations, from the table upwards. */
 #include "plan/binder.h"
 #include "plan/steps.h"
+#include "plan/tables.h"
 
 static Status bind_relation(Binder *binder, const Relation *relation, Bound *bound);
 
@@ -51,11 +52,9 @@ static Status refuse_table(Binder *binder, const Relation *relation, bool is_amb
 }
 
 static Status bind_named(Binder *binder, const Relation *relation, Bound *bound) {
-    Names names = {0};
-    for (size_t i = 0; i < relation->named.table_count; i++)
-        TRY(names_add(&names, &binder->scratch, relation->named.tables[i].name, i));
     size_t found;
-    TRY(names_find(&names, &binder->scratch, relation->named.name, &found));
+    TRY(tables_find(relation->named.tables, relation->named.table_count, relation->named.name,
+                    &binder->scratch, &found));
     if (found == ABSENT || found == AMBIGUOUS) {
         return refuse_table(binder, relation, found == AMBIGUOUS, bound);
     }
@@ -216,9 +215,8 @@ static Status bind_root(Binder *binder, const Relation *draft, const Plan **plan
     TRY(fault);
     if (binder->options->key_order) TRY(plan_order_groups(binder->arena, &bound.plan));
     TRY(plan_prune(binder->arena, &bound.plan));
-    const Plan *leaf = *plan = bound.plan;
-    while (leaf->input)
-        leaf = leaf->input;
+    *plan = bound.plan;
+    const Plan *leaf = plan_first_step(*plan);
     if (leaf->kind == PLAN_SCAN) {
         *use = (SourceUse){leaf->scan.source, leaf->scan.columns, leaf->scan.column_count};
     }

@@ -6,9 +6,9 @@
 #ifndef TOTUM_PLAN_BINDER_H
 #define TOTUM_PLAN_BINDER_H
 
+#include "base/list.h"
 #include "base/names.h"
 #include "plan/bind.h"
-#include "plan/list.h"
 
 typedef struct Binder {
     const BindOptions *options;

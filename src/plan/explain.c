@@ -198,10 +198,7 @@ static void explain_inquiry(Explainer *explainer, const Inquiry *inquiry) {
 }
 
 Status plan_explain_statistics(const Plan *plan, bool are_off, Buffer *out) {
-    const Plan *first = plan;
-    while (first->input)
-        first = first->input;
-    if (first->kind != PLAN_SCAN) return TOTUM_OK;
+    if (plan_first_step(plan)->kind != PLAN_SCAN) return TOTUM_OK;
     if (are_off) {
         buffer_append(out, text_of("statistics are off\n"));
         return buffer_status(out);

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "plan/list.h"
+#include "base/common.h"
 
 enum { MOST_NAMES = 8 };
 

@@ -3,10 +3,8 @@
 static Status add_aggregate(const PlanAggregate *aggregate, Inquiry *inquiry) {
     size_t keys = aggregate->key_count;
     size_t width = keys + aggregate->input_count;
-    const Expr **outputs = arena_allocate(inquiry->arena, width * sizeof *outputs);
+    const Expr **outputs = plan_operands(aggregate, inquiry->arena);
     if (!outputs) return TOTUM_MEMORY;
-    for (size_t i = 0; i < width; i++)
-        outputs[i] = plan_operand(aggregate, i);
     TRY(inquiry_project(inquiry, outputs, width));
     inquiry_aggregate(inquiry, keys, aggregate->measures, aggregate->measure_count);
     return TOTUM_OK;
@@ -27,16 +25,12 @@ static size_t steps_judged(const Plan *const *chain, size_t depth) {
 }
 
 Status plan_inquiry(const Plan *plan, Arena *arena, Inquiry *out) {
-    size_t depth = 0;
-    for (const Plan *step = plan; step->input; step = step->input)
-        depth++;
-    const Plan **chain = arena_allocate(arena, depth * sizeof *chain);
-    if (!chain) return TOTUM_MEMORY;
-    for (size_t i = depth; i-- > 0; plan = plan->input)
-        chain[i] = plan;
-    TRY(inquiry_begin(out, &plan->schema, arena));
-    for (size_t i = 0, count = steps_judged(chain, depth); i < count; i++) {
-        const Plan *step = chain[i];
+    size_t depth;
+    const Plan **steps = plan_steps(plan, arena, &depth);
+    if (!steps) return TOTUM_MEMORY;
+    TRY(inquiry_begin(out, &steps[0]->schema, arena));
+    for (size_t i = 1, count = steps_judged(steps + 1, depth - 1); i <= count; i++) {
+        const Plan *step = steps[i];
         if (step->kind == PLAN_FILTER)
             TRY(inquiry_filter(out, step->predicate));
         else if (step->kind == PLAN_PROJECT)

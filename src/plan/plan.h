@@ -21,8 +21,8 @@ typedef enum PlanKind {
 typedef struct PlanScan {
     Source *source;
     const size_t *columns;
-    /* Set where a column's only use is as a bare group key. Such a column reaches the aggregate
-     * through filters, limits and projections as a bare column, and must be handed on as it is. */
+    /* Set where dictionary codes serve every use of a column: as a bare key, in a filter, or for
+     * DISTINCT or a count. Steps that pass such a column on must leave it as it is. */
     const bool *takes_codes;
     size_t column_count;
 } PlanScan;
@@ -46,11 +46,9 @@ typedef struct PlanAggregate {
     size_t measure_count;
 } PlanAggregate;
 
-/* The keys and then the inputs, which is how a grouping's batches hold them. */
-static inline const Expr *plan_operand(const PlanAggregate *aggregate, size_t index) {
-    size_t keys = aggregate->key_count;
-    return index < keys ? aggregate->keys[index] : aggregate->inputs[index - keys];
-}
+/* Lists the keys and then the inputs, which is how a grouping's batches hold them. NULL on failure.
+ */
+const Expr **plan_operands(const PlanAggregate *aggregate, Arena *arena);
 
 /* NaN is above every number. */
 typedef struct SortKey {
@@ -93,5 +91,11 @@ typedef struct Plan {
         };
     };
 } Plan;
+
+/* The scan, or the values. */
+const Plan *plan_first_step(const Plan *plan);
+
+/* Lists the steps from the first to `plan` itself. NULL on failure. */
+const Plan **plan_steps(const Plan *plan, Arena *arena, size_t *count);
 
 #endif

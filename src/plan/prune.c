@@ -227,11 +227,9 @@ static Status prune_aggregate(Arena *arena, Plan *plan, Demand *demand) {
     }
     TRY(narrow_measures(arena, aggregate, demand->needs + keys, plan->schema.count - keys));
     size_t count = keys + aggregate->input_count;
-    const Expr **exprs = arena_allocate(arena, count * sizeof *exprs);
+    const Expr **exprs = plan_operands(aggregate, arena);
     Need *needs = arena_allocate(arena, count * sizeof *needs);
     if (!exprs || !needs) return TOTUM_MEMORY;
-    for (size_t i = 0; i < count; i++)
-        exprs[i] = plan_operand(aggregate, i);
     find_needs(aggregate, needs);
     Demand below;
     TRY(demand_nothing(arena, plan->input, false, &below));

@@ -1,7 +1,7 @@
 /* From a stored plan to a draft. A line refers only to earlier ones, so there are no cycles, and
  * all else that the binder takes for granted of a draft is checked here. */
+#include "base/list.h"
 #include "function/registry.h"
-#include "plan/list.h"
 #include "plan/stored_words.h"
 
 typedef struct Known {

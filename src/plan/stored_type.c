@@ -1,6 +1,6 @@
 /* Types and schemas in the stored form. */
+#include "base/list.h"
 #include "base/wide.h"
-#include "plan/list.h"
 #include "plan/stored_words.h"
 
 typedef struct TypeWord {

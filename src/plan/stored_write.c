@@ -1,9 +1,9 @@
 /* A draft becomes a line for each term and each relation, each after those that it refers to. */
 #include <inttypes.h>
 
-#include "base/names.h"
-#include "plan/list.h"
+#include "base/list.h"
 #include "plan/stored_words.h"
+#include "plan/tables.h"
 
 typedef struct Writer {
     Buffer *out;
@@ -183,11 +183,9 @@ static Status write_step(Writer *writer, const Relation *relation) {
 }
 
 static Status find_table(Writer *writer, const Relation *named, const Relation **table) {
-    Names names = {0};
-    for (size_t i = 0; i < named->named.table_count; i++)
-        TRY(names_add(&names, &writer->scratch, named->named.tables[i].name, i));
     size_t found;
-    TRY(names_find(&names, &writer->scratch, named->named.name, &found));
+    TRY(tables_find(named->named.tables, named->named.table_count, named->named.name,
+                    &writer->scratch, &found));
     if (found >= named->named.table_count)
         return FAIL(writer->error, TOTUM_UNKNOWN_TABLE, "there is no table named \"%s\"",
                     named->named.name);

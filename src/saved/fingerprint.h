@@ -3,7 +3,7 @@
 #define TOTUM_SAVED_FINGERPRINT_H
 
 #include "base/buffer.h"
-#include "plan/list.h"
+#include "base/list.h"
 #include "source/input.h"
 #include "source/source.h"
 

@@ -2,7 +2,7 @@
 #ifndef TOTUM_SAVED_HOLDING_H
 #define TOTUM_SAVED_HOLDING_H
 
-#include "plan/list.h"
+#include "base/list.h"
 #include "saved/header.h"
 #include "source/arrow/stream_source.h"
 #include "source/piped.h"

@@ -1,6 +1,7 @@
 #include "saved/likeness.h"
 
 #include "column/digest.h"
+#include "function/list_aggregate.h"
 #include "function/typing.h"
 
 /* What is known of a column or an expression. */
@@ -46,9 +47,8 @@ static uint64_t effect_of(const Expr *call, const Type *argument) {
     if (is_cast(call)) return 0;
     if (type->kind == TYPE_FLOAT)
         return digest_text(4, text_of(call->function->name)); /* it may round */
-    const char *name = call->function->name;
     Type total; /* decides where a list's sum overflows */
-    bool adds = strcmp(name, "list_sum") == 0 || strcmp(name, "list_avg") == 0;
+    bool adds = function_adds_lists(call->function);
     return adds && AGGREGATE_SUM.result_type(type, call->rules.overflow, &total)
                ? digest_type(5, &total)
                : 0;
@@ -129,13 +129,11 @@ static Status walk_aggregate(Walk *walk, const Plan *plan) {
     const PlanAggregate *aggregate = &plan->aggregate;
     size_t keys = aggregate->key_count;
     size_t width = keys + aggregate->input_count;
-    const Expr **exprs = arena_allocate(walk->arena, width * sizeof *exprs);
+    const Expr **exprs = plan_operands(aggregate, walk->arena);
     bool *is_null = arena_allocate(walk->arena, width);
     Trait *columns = arena_allocate(walk->arena, plan->schema.count * sizeof *columns);
     uint64_t *measures = arena_allocate(walk->arena, aggregate->measure_count * sizeof *measures);
     if (!exprs || !is_null || !columns || !measures) return TOTUM_MEMORY;
-    for (size_t i = 0; i < width; i++)
-        exprs[i] = plan_operand(aggregate, i);
     const Trait *operands;
     TRY(traits_of(walk, exprs, width, &operands));
     uint64_t aspects[ASPECTS] = {[ASPECT_FILTERS] = walk->rows};

@@ -67,14 +67,13 @@ Node grouper_measure(Grouper *grouper, Callee callee, const Node *argument, bool
  * any that is not a column yet is computed first. */
 static Node *lower_operands(Lowering *lowering, Step *step, const PlanAggregate *aggregate) {
     size_t count = aggregate->key_count + aggregate->input_count;
-    const Expr **exprs = encode_room(lowering, count, sizeof *exprs);
+    const Expr **exprs = plan_operands(aggregate, lowering->arena);
     Node *operands = encode_room(lowering, count, sizeof *operands);
+    if (!exprs) lower_note(lowering, TOTUM_MEMORY);
     if (!exprs || !operands) return NULL;
     bool are_columns = true;
-    for (size_t i = 0; i < count; i++) {
-        exprs[i] = plan_operand(aggregate, i);
+    for (size_t i = 0; i < count; i++)
         are_columns &= exprs[i]->kind == EXPR_COLUMN;
-    }
     if (!are_columns) *step = lower_projections(lowering, *step, exprs, count);
     for (size_t i = 0; i < count; i++)
         operands[i] = lower_field(lowering, are_columns ? exprs[i]->column : i, exprs[i]->type);

@@ -281,8 +281,7 @@ Status substrait_lower(const Plan *plan, const char *table, Arena *arena, Text *
 
 Status substrait_input(const Plan *plan, Arena *arena, const Plan **input, Error *error) {
     *input = NULL;
-    while (plan->input)
-        plan = plan->input;
+    plan = plan_first_step(plan);
     if (plan->kind != PLAN_SCAN) return TOTUM_OK;
     size_t count = plan->schema.count;
     Plan *rows = arena_copy(arena, plan, sizeof *plan);

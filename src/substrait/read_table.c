@@ -1,5 +1,6 @@
 /* Where a plan's rows come from: a table that the caller named, or the plan itself. */
 #include "function/typing.h"
+#include "plan/tables.h"
 #include "substrait/reading.h"
 
 static Status check_names_differ(Reading *reading, Schema schema) {
@@ -46,14 +47,13 @@ static Status join_name(Reading *reading, const Substrait__NamedTable *wire, con
 static Status find_table(Reading *reading, const Substrait__NamedTable *wire, size_t *found) {
     if (!wire->n_names) return MALFORMED(reading, "a table has no name");
     Arena *scratch = reading_scratch(reading);
-    Names names = {0};
-    for (size_t i = 0; i < reading->options->table_count; i++)
-        TRY(names_add(&names, scratch, reading->options->tables[i].name, i));
+    const ReadOptions *options = reading->options;
     const char *name;
     TRY(join_name(reading, wire, &name));
-    TRY(names_find(&names, scratch, name, found));
+    TRY(tables_find(options->tables, options->table_count, name, scratch, found));
     const char *last = name + strlen(name) - wire->names[wire->n_names - 1].len;
-    if (*found == ABSENT) TRY(names_find(&names, scratch, last, found));
+    if (*found == ABSENT)
+        TRY(tables_find(options->tables, options->table_count, last, scratch, found));
     return *found < AMBIGUOUS ? TOTUM_OK : refuse_table(reading, name, *found == AMBIGUOUS);
 }
 

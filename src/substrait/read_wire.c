@@ -56,11 +56,9 @@ static Status check_understood(Reading *reading, const ProtobufCMessage *message
 Status read_message(Reading *reading, const ProtobufCMessageDescriptor *descriptor, Bytes bytes,
                     void *message) {
     TRY(reading_spend(reading, bytes.len));
-    Unpacking unpacking = {.arena = reading_scratch(reading)};
-    ProtobufCAllocator allocator = {unpacking_allocate, unpacking_free, &unpacking};
-    const uint8_t *data = (const uint8_t *)text_of_bytes(bytes).bytes;
-    ProtobufCMessage *unpacked = protobuf_c_message_unpack(descriptor, &allocator, bytes.len, data);
-    if (unpacking.out_of_memory) return TOTUM_MEMORY;
+    ProtobufCMessage *unpacked;
+    TRY(protobuf_unpack(descriptor, text_of_bytes(bytes), reading_scratch(reading),
+                        (void *)&unpacked));
     if (!unpacked) {
         Status status = MALFORMED(reading, "its %s cannot be decoded", descriptor->short_name);
         error_hint(reading->error, "a plan is in protobuf's binary form, not JSON or text");

@@ -148,11 +148,6 @@ static Status add_node(Inquiry *inquiry, const Expr *expr, const ExprOrder *orde
     return sort_members(argument_of(inquiry, node, 1)->expr->literal, inquiry->arena, node);
 }
 
-static bool may_warn(const Expr *expr) {
-    return expr->kind == EXPR_CALL && expr->function->evaluate == evaluate_list_aggregate &&
-           FUNCTIONS[expr->function->variant].aggregate->state == AGGREGATE_SUM.state;
-}
-
 /* Gives the node of each root. */
 static Status add_stage(Inquiry *inquiry, const Expr *const *roots, size_t count, size_t *results) {
     Arena *arena = inquiry->arena;
@@ -169,7 +164,7 @@ static Status add_stage(Inquiry *inquiry, const Expr *const *roots, size_t count
         bool is_column = expr->kind == EXPR_COLUMN;
         places[at] = is_column ? inquiry->outputs[expr->column] : inquiry->node_count;
         if (!is_column) TRY(add_node(inquiry, expr, &order, places));
-        stage.may_warn |= may_warn(expr);
+        stage.may_warn |= expr->kind == EXPR_CALL && function_adds_lists(expr->function);
     }
     for (size_t i = 0; i < count; i++)
         results[i] = places[expr_position(&order, roots[i])];

@@ -121,10 +121,8 @@ static Status unpack(Text metadata, Arena *arena, const Totum__Stored__ZoneMap *
     if (bytes[0] != METADATA_VERSION)
         return FAIL(error, TOTUM_INPUT, "the zone map has version %d, and only %d is known",
                     bytes[0], METADATA_VERSION);
-    Unpacking unpacking = {arena, false};
-    ProtobufCAllocator allocator = {unpacking_allocate, unpacking_free, &unpacking};
-    *out = totum__stored__zone_map__unpack(&allocator, metadata.length - 1, bytes + 1);
-    if (unpacking.out_of_memory) return TOTUM_MEMORY;
+    Text rest = {metadata.bytes + 1, metadata.length - 1};
+    TRY(protobuf_unpack(&totum__stored__zone_map__descriptor, rest, arena, (void *)out));
     if (*out) return TOTUM_OK;
     return FAIL(error, TOTUM_INPUT, "the zone map's metadata is not a protobuf message");
 }

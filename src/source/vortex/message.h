@@ -8,11 +8,8 @@
 /* `message` is the address of a pointer, which is set to the result in `arena`. */
 static inline Status vortex_unpack(Text bytes, const ProtobufCMessageDescriptor *descriptor,
                                    const VortexPlace *place, Arena *arena, void *message) {
-    Unpacking unpacking = {.arena = arena};
-    ProtobufCAllocator allocator = {unpacking_allocate, unpacking_free, &unpacking};
-    void *unpacked = protobuf_c_message_unpack(descriptor, &allocator, bytes.length,
-                                               (const uint8_t *)bytes.bytes);
-    if (unpacking.out_of_memory) return TOTUM_MEMORY;
+    void *unpacked;
+    TRY(protobuf_unpack(descriptor, bytes, arena, (void *)&unpacked));
     if (!unpacked)
         return VORTEX_DAMAGED(place, "a %s message is malformed", descriptor->short_name);
     memcpy(message, (const void *)&unpacked, sizeof unpacked);

@@ -1,6 +1,6 @@
 /* An array that grows in an arena. */
-#ifndef TOTUM_PLAN_LIST_H
-#define TOTUM_PLAN_LIST_H
+#ifndef TOTUM_BASE_LIST_H
+#define TOTUM_BASE_LIST_H
 
 #include "base/arena.h"
 
