@@ -5,8 +5,8 @@
 #include "base/arena.h"
 #include "base/wide.h"
 
-/* Limb 0 is worth 1. These reach from the least float, 2^-1074, to past 2^64 times the largest. */
-enum { LOWEST_LIMB = -17, EXACT_LIMBS = 36 };
+/* This many reach from the least float, 2^-1074, to past 2^64 times the largest. */
+enum { EXACT_LIMBS = 36 };
 
 /* What a sum has met that is not a number. */
 enum { EXACT_NAN = 1, EXACT_PLUS_INFINITY = 2, EXACT_MINUS_INFINITY = 4, EXACT_OVERFLOW = 8 };

@@ -66,8 +66,6 @@ static inline Status read_child(const Reading *reading, size_t child, Rows rows,
                      reading->scratch, out, reading->error);
 }
 
-Status read_validity(const Reading *reading, const uint64_t **out);
-
 /* The offsets of a range of rows as 32-bit numbers, checked to rise from 0 to at most `limit`.
  * 64-bit ones have `*base` taken off them; `*out` is NULL where they still do not fit. */
 Status read_offsets(const Reading *reading, int64_t limit, const int32_t **out, int64_t *base);

@@ -21,7 +21,7 @@ static Status read_bits(const Reading *reading, const void *bits, const uint64_t
     return TOTUM_OK;
 }
 
-Status read_validity(const Reading *reading, const uint64_t **out) {
+static Status read_validity(const Reading *reading, const uint64_t **out) {
     const struct ArrowArray *array = reading->array;
     *out = NULL;
     if (!array->null_count || !encoding_has_validity(reading->layout->encoding) ||

@@ -3,36 +3,36 @@
 #include <stdlib.h>
 
 #include "column/batch.h"
-#include "exec/pile.h"
+#include "exec/stash.h"
 
 typedef struct Collector {
     Sink sink;
-    PileTerms terms;
+    StashTerms terms;
     Overflow overflow;
     atomic_size_t rows; /* counted only under a limit */
     atomic_bool overflows;
     atomic_bool has_failed;
     pthread_mutex_t lock; /* guards the opening of the file */
-    Pile *piles[];        /* NULL until their worker has a row */
+    Stash *stashes[];     /* NULL until their worker has a row */
 } Collector;
 
 static Status pass_on(const Collector *collector, size_t worker, uint64_t morsel,
                       const Batch *batch, Error *error) {
     Sink *sink = collector->overflow.sink;
-    if (!sink) return pile_spill(collector->piles[worker], morsel, batch, error);
+    if (!sink) return stash_spill(collector->stashes[worker], morsel, batch, error);
     return sink->consume(sink, worker, morsel, &(Rows){*batch, NULL, batch->rows, NULL}, error);
 }
 
-/* Passes on what a pile has kept, and frees each chunk as it goes. */
+/* Passes on what a stash has kept, and frees each chunk as it goes. */
 static Status drain(Collector *collector, size_t worker, Error *error) {
-    Pile *pile = collector->piles[worker];
-    if (!pile || pile->overflows) return TOTUM_OK;
+    Stash *stash = collector->stashes[worker];
+    if (!stash || stash->overflows) return TOTUM_OK;
     if (!collector->overflow.sink)
         TRY(spill_file_need(collector->terms.run, &collector->lock, &collector->terms.file, error));
-    TRY(pile_cut(pile, error));
-    Pieces kept = pile->pieces;
-    pile->pieces = (Pieces){0};
-    pile->overflows = true;
+    TRY(stash_cut(stash, error));
+    Pieces kept = stash->pieces;
+    stash->pieces = (Pieces){0};
+    stash->overflows = true;
     Status status = TOTUM_OK;
     for (size_t i = 0; i < kept.count; i++) {
         Batch batch = chunk_batch(kept.items[i].chunk);
@@ -54,14 +54,14 @@ static bool outgrows_share(Collector *collector, size_t rows, size_t bytes) {
 
 static Status take(Collector *collector, size_t worker, uint64_t morsel, const Batch *batch,
                    Error *error) {
-    Pile **pile = &collector->piles[worker];
-    if (!*pile) TRY(pile_new(&collector->terms, collector->overflow.account, pile));
+    Stash **stash = &collector->stashes[worker];
+    if (!*stash) TRY(stash_new(&collector->terms, collector->overflow.account, stash));
     size_t bytes = 0;
     if (collector->terms.run->memory_limit && !collector->overflows) {
         bytes = batch_bytes(batch, collector->terms.schema->count, 0, batch->rows);
         if (outgrows_share(collector, batch->rows, bytes)) collector->overflows = true;
     }
-    if (!collector->overflows) return pile_keep(*pile, morsel, batch, bytes, error);
+    if (!collector->overflows) return stash_keep(*stash, morsel, batch, bytes, error);
     TRY(drain(collector, worker, error));
     return pass_on(collector, worker, morsel, batch, error);
 }
@@ -79,11 +79,11 @@ static uint64_t rows_through(const Sink *sink, uint64_t morsel) {
     uint64_t rows = 0;
     for (size_t worker = 0; !collector->has_failed && worker < collector->terms.run->threads;
          worker++) {
-        const Pile *pile = collector->piles[worker];
-        if (!pile) continue;
-        for (size_t i = 0; i < pile->pieces.count && pile->pieces.items[i].morsel <= morsel; i++)
-            rows += pile->pieces.items[i].parcel.rows;
-        if (pile->first_morsel <= morsel) rows += pile->pending.rows;
+        const Stash *stash = collector->stashes[worker];
+        if (!stash) continue;
+        for (size_t i = 0; i < stash->pieces.count && stash->pieces.items[i].morsel <= morsel; i++)
+            rows += stash->pieces.items[i].parcel.rows;
+        if (stash->first_morsel <= morsel) rows += stash->pending.rows;
     }
     return rows;
 }
@@ -98,18 +98,18 @@ static int compare_pieces(const void *left, const void *right) {
 
 static Status list_pieces(Collector *collector, Arena *arena, Piece ***out, size_t *count,
                           Error *error) {
-    Pile **end = collector->piles + collector->terms.run->threads;
+    Stash **end = collector->stashes + collector->terms.run->threads;
     *count = 0;
-    for (Pile **pile = collector->piles; pile < end; pile++) {
-        if (!*pile) continue;
-        TRY(pile_cut(*pile, error));
-        *count += (*pile)->pieces.count;
+    for (Stash **stash = collector->stashes; stash < end; stash++) {
+        if (!*stash) continue;
+        TRY(stash_cut(*stash, error));
+        *count += (*stash)->pieces.count;
     }
     Piece **next = *out = arena_allocate(arena, *count * sizeof *next);
     if (!next) return TOTUM_MEMORY;
-    for (Pile **pile = collector->piles; pile < end; pile++)
-        for (size_t i = 0; *pile && i < (*pile)->pieces.count; i++)
-            *next++ = &(*pile)->pieces.items[i];
+    for (Stash **stash = collector->stashes; stash < end; stash++)
+        for (size_t i = 0; *stash && i < (*stash)->pieces.count; i++)
+            *next++ = &(*stash)->pieces.items[i];
     qsort(*out, *count, sizeof *next, compare_pieces);
     return TOTUM_OK;
 }
@@ -182,7 +182,7 @@ Status collect_or_pass(const Pipeline *pipeline, const Schema *schema, bool orde
                        Overflow overflow, Run *run, Table **out, Error *error) {
     *out = NULL;
     Arena arena = {.memory = run->memory};
-    Collector *collector = arena_zeroed(&arena, sizeof *collector + run->threads * sizeof(Pile *));
+    Collector *collector = arena_zeroed(&arena, sizeof *collector + run->threads * sizeof(Stash *));
     if (!collector) return TOTUM_MEMORY;
     *collector = (Collector){
         .sink = {.consume = consume, .rows_through = rows_through},
@@ -193,7 +193,7 @@ Status collect_or_pass(const Pipeline *pipeline, const Schema *schema, bool orde
     Table *table = NULL;
     Status status = collect(collector, pipeline, &arena, &table, error);
     for (size_t worker = 0; worker < run->threads; worker++)
-        pile_free(collector->piles[worker]);
+        stash_free(collector->stashes[worker]);
     spill_file_close(collector->terms.file);
     pthread_mutex_destroy(&collector->lock);
     arena_free(&arena);

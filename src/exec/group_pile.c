@@ -168,11 +168,11 @@ Status pile_add_backlog(Pile *pile, const Backlog *backlog, size_t chunk_bytes, 
     return TOTUM_OK;
 }
 
-Status pile_read(const Pile *pile, SpillPlace place, Arena *scratch, Chunk *out, Error *error) {
+Status pile_read(const Pile *pile, SpillPlace place, Arena *scratch, PileChunk *out, Error *error) {
     ChunkHead *head = arena_allocate(scratch, place.length);
     if (!head) return TOTUM_MEMORY;
     TRY(spill_file_read(pile->file, place, head, error));
-    *out = (Chunk){.older = head->older};
+    *out = (PileChunk){.older = head->older};
     if (head->kind == CHUNK_PARCEL)
         out->parcel = (const char *)(head + 1);
     else

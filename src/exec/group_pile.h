@@ -48,13 +48,13 @@ Status pile_add_backlog(Pile *pile, const Backlog *backlog, size_t chunk_bytes, 
                         Error *error);
 
 /* Either a backlog's rows, or at most BATCH_ROWS rows of keys and partials. */
-typedef struct Chunk {
+typedef struct PileChunk {
     SpillPlace older;
     BacklogRows rows;
     const char *parcel; /* NULL for the former */
-} Chunk;
+} PileChunk;
 
 /* The chunk lives in `scratch`. */
-Status pile_read(const Pile *pile, SpillPlace place, Arena *scratch, Chunk *out, Error *error);
+Status pile_read(const Pile *pile, SpillPlace place, Arena *scratch, PileChunk *out, Error *error);
 
 #endif

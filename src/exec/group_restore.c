@@ -20,7 +20,7 @@ static Status restore_batch(GroupWorker *worker, const KeyLayout *layout, Backlo
     return group_worker_consume(worker, &(Batch){rows.count, columns}, NULL, error);
 }
 
-static Status restore_chunk(GroupWorker *worker, const Pile *pile, Chunk chunk, Error *error) {
+static Status restore_chunk(GroupWorker *worker, const Pile *pile, PileChunk chunk, Error *error) {
     const GroupingShape *shape = worker->shape;
     size_t row_words = pile->layout.words + shape->input_count;
     for (size_t first = 0; first < chunk.rows.count; first += BATCH_ROWS) {
@@ -39,7 +39,7 @@ static Status restore_chunk(GroupWorker *worker, const Pile *pile, Chunk chunk, 
 static Status restore_partition(GroupWorker *worker, const Pile *piles, size_t partition,
                                 Error *error) {
     for (const Pile *pile = piles; pile; pile = pile->older) {
-        Chunk chunk = {.older = pile->newest[partition]};
+        PileChunk chunk = {.older = pile->newest[partition]};
         while (chunk.older.length) {
             arena_reset(&worker->read);
             TRY(pile_read(pile, chunk.older, &worker->read, &chunk, error));

@@ -52,7 +52,6 @@ Status expr_column(ExprPool *pool, size_t column, const char *name, const Type *
 
 Status expr_null(ExprPool *pool, Span span, const Expr **out);
 Status expr_boolean(ExprPool *pool, bool value, Span span, const Expr **out);
-Status expr_integer(ExprPool *pool, int64_t value, Span span, const Expr **out);
 Status expr_text(ExprPool *pool, Text value, Span span, const Expr **out);
 
 /* One row of a vector of a type that is type_is_ordered, or of lists of one. */

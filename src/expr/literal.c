@@ -24,7 +24,7 @@ Status expr_boolean(ExprPool *pool, bool value, Span span, const Expr **out) {
     return literal_of(pool, type_of(TYPE_BOOLEAN, 0), &bits, 0, span, out);
 }
 
-Status expr_integer(ExprPool *pool, int64_t value, Span span, const Expr **out) {
+static Status expr_integer(ExprPool *pool, int64_t value, Span span, const Expr **out) {
     return literal_of(pool, type_of(TYPE_INT, 8), &value, sizeof value, span, out);
 }
 

@@ -194,8 +194,7 @@ static Status narrow_measures(Arena *arena, PlanAggregate *aggregate, const Need
     return aggregate->inputs ? TOTUM_OK : TOTUM_MEMORY;
 }
 
-/* The input of a DISTINCT is a key of its set, and of text that is counted only the nulls matter.
- */
+/* A DISTINCT's input is a key of its set, and of text that is counted only the nulls matter. */
 static bool call_takes_codes(const AggregateCall *call, const Expr *input) {
     return call_needs_set(call) ||
            (call->aggregate == &AGGREGATE_COUNT && type_is_bytes(&input->type));

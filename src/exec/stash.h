@@ -1,18 +1,18 @@
 /* The rows that one worker has collected: pieces in memory, or in a spill file. */
-#ifndef TOTUM_EXEC_PILE_H
-#define TOTUM_EXEC_PILE_H
+#ifndef TOTUM_EXEC_STASH_H
+#define TOTUM_EXEC_STASH_H
 
 #include "column/builder.h"
 #include "column/parcel.h"
 
-/* What the piles of one pipeline have in common. */
-typedef struct PileTerms {
+/* What the stashes of one pipeline have in common. */
+typedef struct StashTerms {
     const Schema *schema;
     bool ordered; /* a piece holds only morsels that follow each other */
     Run *run;
     size_t chunk_bytes; /* about the most in a piece */
-    SpillFile *file;    /* open before a pile spills */
-} PileTerms;
+    SpillFile *file;    /* open before a stash spills */
+} StashTerms;
 
 typedef struct Piece {
     uint64_t morsel; /* of its first row */
@@ -27,8 +27,8 @@ typedef struct Pieces {
     size_t capacity;
 } Pieces;
 
-typedef struct Pile {
-    const PileTerms *terms;
+typedef struct Stash {
+    const StashTerms *terms;
     ChunkBuilder pending;
     uint64_t first_morsel; /* of the pending rows */
     uint64_t last_morsel;
@@ -39,17 +39,17 @@ typedef struct Pile {
     bool overflows; /* its rows now go to the file, or elsewhere */
     ParcelWriter writer;
     Vector columns[];
-} Pile;
+} Stash;
 
-/* The pile needs freeing even after a failure. */
-Status pile_new(const PileTerms *terms, Memory *memory, Pile **out);
-void pile_free(Pile *pile); /* takes NULL */
+/* The stash needs freeing even after a failure. */
+Status stash_new(const StashTerms *terms, Memory *memory, Stash **out);
+void stash_free(Stash *stash); /* takes NULL */
 
-/* These add rows: the first to a pile that does not overflow, the second to one that does. */
-Status pile_keep(Pile *pile, uint64_t morsel, const Batch *batch, size_t bytes, Error *error);
-Status pile_spill(Pile *pile, uint64_t morsel, const Batch *batch, Error *error);
+/* These add rows: the first to a stash that does not overflow, the second to one that does. */
+Status stash_keep(Stash *stash, uint64_t morsel, const Batch *batch, size_t bytes, Error *error);
+Status stash_spill(Stash *stash, uint64_t morsel, const Batch *batch, Error *error);
 
 /* Makes a piece of the pending rows, with canonical NaNs. */
-Status pile_cut(Pile *pile, Error *error);
+Status stash_cut(Stash *stash, Error *error);
 
 #endif
