@@ -152,7 +152,7 @@ TOTUM_API void totum_options_free(totum_options *options);
  *                    type       COLUMN=TYPE; each call adds one
  *                    date-format  as for strptime, such as %d/%m/%Y
  *   Running:         threads    1 to 1024; by default the cores that the process may use
- *                    cpu        scalar, avx2 or avx512; by default the best that there is
+ *                    cpu        scalar, avx2, avx512 or neon; by default the best that there is
  *                    statistics true (default) or false: skip and answer zones by what is stored
  *                    memory-limit  bytes, or as in 512MiB or 1.5GB; by default 80% of the memory
  *                               that the process may use (see docs/memory.md)

@@ -108,7 +108,7 @@ static Status read_cpu(Setting setting, totum_options *options) {
     for (size_t level = 0; level < CPU_LEVEL_COUNT; level++)
         words[level] = cpu_name((CpuLevel)level);
     size_t level;
-    TRY(read_word(setting, words, "scalar, avx2 or avx512", &level));
+    TRY(read_word(setting, words, "scalar, avx2, avx512 or neon", &level));
     if (!cpu_supports((CpuLevel)level)) {
         error_describe(setting.error, TOTUM_UNSUPPORTED, NO_SPAN,
                        "this processor lacks the instructions of cpu level %s", setting.value);

@@ -6,8 +6,16 @@
 #define HAS(feature) false
 #endif
 
+/* Every AArch64 processor that runs Linux programs has it. */
+#ifdef __aarch64__
+#define HAS_NEON true
+#else
+#define HAS_NEON false
+#endif
+
 bool cpu_supports(CpuLevel level) {
     if (level == CPU_SCALAR) return true;
+    if (level == CPU_NEON) return HAS_NEON;
     if (!(HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2") && HAS("pclmul"))) return false;
     return level == CPU_AVX2 ||
            (HAS("avx512f") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl"));
@@ -25,6 +33,6 @@ bool cpu_has_vbmi2(void) {
 }
 
 const char *cpu_name(CpuLevel level) {
-    static const char *const names[] = {"scalar", "avx2", "avx512"};
+    static const char *const names[] = {"scalar", "avx2", "avx512", "neon"};
     return names[level];
 }

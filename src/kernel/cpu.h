@@ -4,7 +4,7 @@
 
 #include "base/common.h"
 
-typedef enum CpuLevel { CPU_SCALAR, CPU_AVX2, CPU_AVX512, CPU_LEVEL_COUNT } CpuLevel;
+typedef enum CpuLevel { CPU_SCALAR, CPU_AVX2, CPU_AVX512, CPU_NEON, CPU_LEVEL_COUNT } CpuLevel;
 
 bool cpu_supports(CpuLevel level);
 CpuLevel cpu_best(void);
@@ -12,7 +12,7 @@ CpuLevel cpu_best(void);
 /* Byte expansion, which the AVX-512 level uses where the processor has it. */
 bool cpu_has_vbmi2(void);
 
-/* "scalar", "avx2" or "avx512". */
+/* "scalar", "avx2", "avx512" or "neon". */
 const char *cpu_name(CpuLevel level);
 
 #endif

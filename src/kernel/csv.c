@@ -32,12 +32,6 @@ static inline uint64_t high_bits(Block block) {
     return bits;
 }
 
-static inline uint64_t prefix_parity(uint64_t bits) {
-    for (int shift = 1; shift < 64; shift *= 2)
-        bits ^= bits << shift;
-    return bits;
-}
-
 static inline void list_bits(uint64_t bits, uint32_t base, uint32_t *out) {
     for (; bits; bits &= bits - 1)
         *out++ = base + (uint32_t)__builtin_ctzll(bits);
@@ -46,13 +40,4 @@ static inline void list_bits(uint64_t bits, uint32_t base, uint32_t *out) {
 #include "kernel/csv_split.inc"
 #include "kernel/csv_values.inc"
 
-void csv_kernels_init(CsvKernels *kernels, CpuLevel level) {
-    *kernels = (CsvKernels){skim, split, texts, decimals, floats, dates};
-#ifdef __x86_64__
-    if (level >= CPU_AVX2) csv_kernels_avx2(kernels);
-    if (level >= CPU_AVX512) csv_kernels_avx512(kernels);
-    if (level >= CPU_AVX512 && cpu_has_vbmi2()) csv_kernels_vbmi2(kernels);
-#else
-    (void)level;
-#endif
-}
+const CsvKernels CSV_PORTABLE = {skim, split, texts, decimals, floats, dates};

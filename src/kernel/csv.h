@@ -63,9 +63,10 @@ typedef struct CsvKernels {
     void (*dates)(CsvCells cells, int32_t *values, uint64_t *read);
 } CsvKernels;
 
-void csv_kernels_init(CsvKernels *kernels, CpuLevel level);
-void csv_kernels_avx2(CsvKernels *kernels);
-void csv_kernels_avx512(CsvKernels *kernels);
-void csv_kernels_vbmi2(CsvKernels *kernels);
+extern const CsvKernels CSV_PORTABLE, CSV_AVX2, CSV_AVX512;
+
+/* These replace `skim` and `split`. */
+void csv_split_with_vbmi2(CsvKernels *kernels);
+void csv_split_with_neon(CsvKernels *kernels);
 
 #endif

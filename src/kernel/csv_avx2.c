@@ -23,24 +23,9 @@ static inline uint64_t equal_bits(Block block, char byte) {
         (Block){_mm256_cmpeq_epi8(block.low, wanted), _mm256_cmpeq_epi8(block.high, wanted)});
 }
 
-static inline uint64_t prefix_parity(uint64_t bits) {
-    __m128i product = _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)bits), _mm_set1_epi8(-1), 0);
-    return (uint64_t)_mm_cvtsi128_si64(product);
-}
-
-/* Eight at a time, whether or not they exist: a loop of varying length is mispredicted. */
-static inline void list_bits(uint64_t bits, uint32_t base, uint32_t *out) {
-    do {
-        for (int i = 0; i < 8; i++) {
-            *out++ = base + (uint32_t)_tzcnt_u64(bits);
-            bits = _blsr_u64(bits);
-        }
-    } while (bits);
-}
-
 #include "kernel/csv_lanes.inc"
+#include "kernel/csv_list_bits.inc"
 #include "kernel/csv_split.inc"
 
-void csv_kernels_avx2(CsvKernels *kernels) {
-    *kernels = (CsvKernels){skim, split, texts, decimals_in_lanes, floats_in_lanes, dates_in_lanes};
-}
+const CsvKernels CSV_AVX2 = {skim,          split, texts, decimals_in_lanes, floats_in_lanes,
+                             dates_in_lanes};

@@ -13,6 +13,5 @@ static inline void list_bits(uint64_t bits, uint32_t base, uint32_t *out) {
 #include "kernel/csv_lanes.inc"
 #include "kernel/csv_split.inc"
 
-void csv_kernels_avx512(CsvKernels *kernels) {
-    *kernels = (CsvKernels){skim, split, texts, decimals_in_lanes, floats_in_lanes, dates_in_lanes};
-}
+const CsvKernels CSV_AVX512 = {skim,          split, texts, decimals_in_lanes, floats_in_lanes,
+                               dates_in_lanes};

@@ -20,9 +20,4 @@ static inline uint64_t equal_bits(Block block, char byte) {
     return _mm512_cmpeq_epi8_mask(block, _mm512_set1_epi8(byte));
 }
 
-static inline uint64_t prefix_parity(uint64_t bits) {
-    __m128i product = _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)bits), _mm_set1_epi8(-1), 0);
-    return (uint64_t)_mm_cvtsi128_si64(product);
-}
-
 #endif

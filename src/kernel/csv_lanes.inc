@@ -1,5 +1,5 @@
-/* Numbers and dates, with a cell in each word of a vector. Long cells and the last few rows are
- * read one by one. */
+/* Numbers and dates, with a cell in each word of an x86 vector. Long cells and the last few rows
+ * are read one by one. */
 
 #include "kernel/csv_values.inc"
 #include "kernel/simd.h"

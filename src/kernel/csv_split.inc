@@ -3,7 +3,6 @@
  *   Block load_block(const char *bytes)        64 bytes
  *   uint64_t equal_bits(Block block, char byte)
  *   uint64_t high_bits(Block block)            the bytes that are not ASCII
- *   uint64_t prefix_parity(uint64_t bits)      each bit xored with all those below it
  *   void list_bits(uint64_t bits, uint32_t base, uint32_t *out)   may write 64 items
  */
 
@@ -35,6 +34,18 @@ static inline CsvState state_of(Carry carry) {
 
 static inline uint64_t low_bits(size_t count) {
     return UINT64_MAX >> (64 - count);
+}
+
+/* Each bit xored with all those below it. */
+static inline uint64_t prefix_parity(uint64_t bits) {
+#ifdef __PCLMUL__
+    __m128i product = _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)bits), _mm_set1_epi8(-1), 0);
+    return (uint64_t)_mm_cvtsi128_si64(product);
+#else
+    for (int shift = 1; shift < 64; shift *= 2)
+        bits ^= bits << shift;
+    return bits;
+#endif
 }
 
 /* Parity tells inside from outside as long as every opening quote starts a cell or doubles a

@@ -17,7 +17,7 @@ static inline void list_bits(uint64_t bits, uint32_t base, uint32_t *out) {
 
 #include "kernel/csv_split.inc"
 
-void csv_kernels_vbmi2(CsvKernels *kernels) {
+void csv_split_with_vbmi2(CsvKernels *kernels) {
     kernels->skim = skim;
     kernels->split = split;
 }

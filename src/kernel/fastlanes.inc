@@ -113,10 +113,10 @@ static void unzigzag(const void *values, size_t size, size_t count, void *out) {
     }
 }
 
-/* Only AVX-512 converts vectors of 64-bit integers. Elsewhere each half is put into the fraction
+/* AVX-512 and NEON convert vectors of 64-bit integers. Elsewhere each half is put into the fraction
  * of a float, which is exact, so that their sum rounds once, as the conversion would. */
 static inline double integer_to_double(int64_t value) {
-#ifdef __AVX512DQ__
+#if defined(__AVX512DQ__) || defined(__aarch64__)
     return (double)value;
 #else
     uint64_t bits = (uint64_t)value;

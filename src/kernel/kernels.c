@@ -1,21 +1,29 @@
 #include "kernel/kernels.h"
 
-void kernels_init(Kernels *kernels, CpuLevel level) {
-    kernels->level = level;
-    kernels->number = NUMBER_PORTABLE;
-    kernels->lane = LANE_PORTABLE;
-    kernels->key = KEY_PORTABLE;
-    kernels->fastlanes = FASTLANES_PORTABLE;
-#ifdef __x86_64__
-    if (level >= CPU_AVX2) {
-        kernels->number = level == CPU_AVX2 ? NUMBER_AVX2 : NUMBER_AVX512;
-        kernels->lane = level == CPU_AVX2 ? LANE_AVX2 : LANE_AVX512;
-        kernels->key = level == CPU_AVX2 ? KEY_AVX2 : KEY_AVX512;
-        kernels->fastlanes = level == CPU_AVX2 ? FASTLANES_AVX2 : FASTLANES_AVX512;
+#define KERNELS_OF(level, suffix)                                                        \
+    (Kernels) {                                                                          \
+        level, NUMBER_##suffix, LANE_##suffix, KEY_##suffix, ROW_##suffix, CSV_##suffix, \
+            UNPACK_##suffix, FASTLANES_##suffix                                          \
     }
-    if (level == CPU_AVX512 && cpu_has_vbmi2()) kernels->key.pack_text = key_pack_text_vbmi2;
+
+void kernels_init(Kernels *kernels, CpuLevel level) {
+    *kernels = KERNELS_OF(level, PORTABLE);
+#if defined(__x86_64__)
+    if (level == CPU_AVX2) *kernels = KERNELS_OF(level, AVX2);
+    if (level == CPU_AVX512) *kernels = KERNELS_OF(level, AVX512);
+    if (level == CPU_AVX512 && cpu_has_vbmi2()) {
+        kernels->key.pack_text = key_pack_text_vbmi2;
+        csv_split_with_vbmi2(&kernels->csv);
+        kernels->unpack.snappy = unpack_snappy_vbmi2;
+    }
+#elif defined(__aarch64__)
+    if (level == CPU_NEON) {
+        kernels->number = NUMBER_NEON;
+        kernels->lane = LANE_NEON;
+        kernels->key = KEY_NEON;
+        kernels->row = ROW_NEON;
+        csv_split_with_neon(&kernels->csv);
+        kernels->unpack.bits = unpack_bits_neon;
+    }
 #endif
-    row_kernels_init(&kernels->row, level);
-    csv_kernels_init(&kernels->csv, level);
-    unpack_kernels_init(&kernels->unpack, level);
 }

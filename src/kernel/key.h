@@ -65,9 +65,7 @@ typedef struct KeyKernels {
     size_t (*list_misses)(uint32_t *ids, const uint64_t *selection, size_t rows, uint32_t *misses);
 } KeyKernels;
 
-extern const KeyKernels KEY_PORTABLE;
-extern const KeyKernels KEY_AVX2;
-extern const KeyKernels KEY_AVX512;
+extern const KeyKernels KEY_PORTABLE, KEY_AVX2, KEY_AVX512, KEY_NEON;
 bool key_pack_text_vbmi2(const Vector *text, const KeyField *field);
 
 static inline uint64_t fold_product(uint64_t a, uint64_t b) {

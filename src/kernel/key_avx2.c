@@ -1,2 +1,2 @@
 #define TABLE KEY_AVX2
-#include "kernel/key.inc"
+#include "kernel/key_x86.inc"

@@ -1,2 +1,2 @@
 #define TABLE KEY_AVX512
-#include "kernel/key.inc"
+#include "kernel/key_x86.inc"

@@ -11,7 +11,7 @@ static unsigned add(const Scatter *scatter, const int64_t *const *columns, size_
         for (size_t row = 0; row < to.rows; row++) {
             int64_t *target = to.lanes + lane + to.ids[row] * to.stride;
             *target += column[row];
-            seen |= (uint64_t)*target + (UINT64_C(1) << 62);
+            seen |= (uint64_t)*target + FULL_BIAS;
         }
         full |= (unsigned)(seen >> 63) << lane;
     }

@@ -7,9 +7,12 @@
 enum { MOST_FUSED_LANES = 8 };
 
 /* A lane that adds is kept from -2^62 up to 2^62, so that neither a batch of parts (2^61 at most)
- * nor another such lane can make it wrap. */
+ * nor another such lane can make it wrap. Outside that it is full, and the lane plus FULL_BIAS has
+ * its top bit set. */
+#define FULL_BIAS (UINT64_C(1) << 62)
+
 static inline bool lane_is_full(int64_t lane) {
-    return ((uint64_t)lane + (UINT64_C(1) << 62)) >> 63;
+    return ((uint64_t)lane + FULL_BIAS) >> 63;
 }
 
 /* The rows of a batch, and the group of each. */
@@ -21,6 +24,10 @@ typedef struct Scatter {
     bool is_far;                /* the lanes take FAR_BYTES or more */
     const uintptr_t *pieces[2]; /* from lookahead_take; a slow loop has time for the second */
 } Scatter;
+
+SPECIALISED int64_t *scatter_row(Scatter to, size_t row) {
+    return to.lanes + to.ids[row] * to.stride;
+}
 
 typedef struct LaneKernels {
     /* Adds `count` columns (1, 2, 4 or 8) to as many neighbouring lanes. With `may_fill`, bit i of
@@ -51,8 +58,6 @@ typedef struct LaneKernels {
                        double *out);
 } LaneKernels;
 
-extern const LaneKernels LANE_PORTABLE;
-extern const LaneKernels LANE_AVX2;
-extern const LaneKernels LANE_AVX512;
+extern const LaneKernels LANE_PORTABLE, LANE_AVX2, LANE_AVX512, LANE_NEON;
 
 #endif

@@ -1,2 +1,2 @@
 #define TABLE LANE_AVX2
-#include "kernel/lane.inc"
+#include "kernel/lane_x86.inc"

@@ -101,8 +101,6 @@ typedef struct NumberKernels {
                  const Ranking *ranking, uint64_t *out);
 } NumberKernels;
 
-extern const NumberKernels NUMBER_PORTABLE;
-extern const NumberKernels NUMBER_AVX2;
-extern const NumberKernels NUMBER_AVX512;
+extern const NumberKernels NUMBER_PORTABLE, NUMBER_AVX2, NUMBER_AVX512, NUMBER_NEON;
 
 #endif

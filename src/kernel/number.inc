@@ -23,32 +23,34 @@ SPECIALISED WordMask valid_words(const uint64_t *validity, size_t row) {
 /* `row` is a multiple of INTS. */
 SPECIALISED uint64_t valid_ints(const uint64_t *validity, size_t row) {
     uint16_t bits = 0;
-    memcpy(&bits, (const uint8_t *)validity + row / 8, INTS / 8);
-    return bits;
+    memcpy(&bits, (const uint8_t *)validity + row / 8, (INTS + 7) / 8);
+    return INTS < 8 ? bits >> row % 8 : bits;
 }
 
 SPECIALISED Words zero_nulls(Words words, const uint64_t *validity, size_t row) {
     return validity ? words_keep(valid_words(validity, row), words) : words;
 }
 
-/* The hardware keeps a bare integer loop supplied, but falls behind those that do more. */
+/* The hardware keeps a bare integer loop supplied, but falls behind those that do more. With
+ * NEON's short vectors, each cache line would be asked for four times. */
 SPECIALISED void fetch_ahead(bool is_busy, const void *at) {
-    if (is_busy) __builtin_prefetch((const void *)((uintptr_t)at + 8192), 0, 2);
+    if (is_busy && VECTOR_BYTES > 16)
+        __builtin_prefetch((const void *)((uintptr_t)at + 8192), 0, 2);
 }
 
 /* Bytes are left to the portable loop: GCC 12 crashes on widening them under a mask. */
 SPECIALISED Words words_at(NumberKind kind, const char *at, Words *lost) {
     switch (kind) {
     case NUMBER_INT16:
-        return CONVERT(epi16, epi64, LOAD_QUARTER(at));
+        return words_from_shorts(at, true);
     case NUMBER_INT32:
-        return CONVERT(epi32, epi64, LOAD_HALF(at));
+        return words_from_ints(at, true);
     case NUMBER_UINT16:
-        return CONVERT(epu16, epi64, LOAD_QUARTER(at));
+        return words_from_shorts(at, false);
     case NUMBER_UINT32:
-        return CONVERT(epu32, epi64, LOAD_HALF(at));
+        return words_from_ints(at, false);
     case NUMBER_FLOAT32:
-        return CONVERT(ps, pd, LOAD_FLOATS((const float *)at));
+        return (Words)doubles_from_floats(at);
     case NUMBER_INT128: {
         const Words *pair = (const Words *)at;
         Words low = __builtin_shufflevector(pair[0], pair[1], EVEN_WORDS);
@@ -103,6 +105,9 @@ SPECIALISED uint64_t widen_rows(NumberKind kind, const void *values, const uint6
 
 static uint64_t widen(NumberKind kind, const void *values, const uint64_t *validity, size_t rows,
                       int64_t *out) {
+    /* The compiler's own loop takes four of these at a time. */
+    if (WORDS < 4 && kind == NUMBER_INT32 && !validity)
+        return NUMBER_PORTABLE.widen(kind, values, NULL, rows, out);
     return validity ? widen_rows(kind, values, validity, rows, out)
                     : widen_rows(kind, values, NULL, rows, out);
 }

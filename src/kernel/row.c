@@ -16,14 +16,5 @@ SPECIALISED uint64_t block_narrow(const int64_t *limbs, int64_t *out) {
     return scalar_narrow(limbs, 2, 64, out);
 }
 
+#define TABLE ROW_PORTABLE
 #include "kernel/row_loops.inc"
-
-void row_kernels_init(RowKernels *kernels, CpuLevel level) {
-    *kernels = ROW_KERNELS;
-#ifdef __x86_64__
-    if (level == CPU_AVX2) row_kernels_avx2(kernels);
-    if (level == CPU_AVX512) row_kernels_avx512(kernels);
-#else
-    (void)level;
-#endif
-}

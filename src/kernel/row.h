@@ -58,9 +58,6 @@ typedef struct RowKernels {
                           uint64_t *out);
 } RowKernels;
 
-void row_kernels_init(RowKernels *kernels, CpuLevel level);
-
-void row_kernels_avx2(RowKernels *kernels);
-void row_kernels_avx512(RowKernels *kernels);
+extern const RowKernels ROW_PORTABLE, ROW_AVX2, ROW_AVX512, ROW_NEON;
 
 #endif

@@ -109,8 +109,5 @@ SPECIALISED uint64_t block_narrow(const int64_t *limbs, int64_t *out) {
     return (uint64_t)(_mm_cvtsi128_si64(half) | _mm_extract_epi64(half, 1));
 }
 
+#define TABLE ROW_AVX2
 #include "kernel/row_loops.inc"
-
-void row_kernels_avx2(RowKernels *kernels) {
-    *kernels = ROW_KERNELS;
-}

@@ -90,8 +90,5 @@ SPECIALISED uint64_t block_narrow(const int64_t *limbs, int64_t *out) {
     return _mm512_test_epi64_mask(lost, lost) ? UINT64_MAX : (uint64_t)_mm512_reduce_or_epi64(bits);
 }
 
+#define TABLE ROW_AVX512
 #include "kernel/row_loops.inc"
-
-void row_kernels_avx512(RowKernels *kernels) {
-    *kernels = ROW_KERNELS;
-}

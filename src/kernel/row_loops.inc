@@ -1,6 +1,6 @@
-/* The row-level loops, compiled once for each level. Arithmetic is plain C that compilers vectorise
- * well. They do not vectorise the making of bitmaps, so a level defines these for a block of 64
- * rows, and the last, shorter block goes through the functions of row_scalar.h:
+/* The row-level loops, compiled once for each level as TABLE. Arithmetic is plain C that compilers
+ * vectorise well. They do not vectorise the making of bitmaps, so a level defines these for a block
+ * of 64 rows, and the last, shorter block goes through the functions of row_scalar.h:
  *
  *   block_in_range, block_floats_in_range, block_compare_words, block_narrow */
 
@@ -170,7 +170,7 @@ static void compare_words(const int64_t *a, const int64_t *b, bool equal, size_t
     if (rows % 64) out[word] = scalar_compare_words(a, b, equal, rows % 64);
 }
 
-static const RowKernels ROW_KERNELS = {
+const RowKernels TABLE = {
     .to_words = to_words,
     .affine = affine,
     .combine = combine,

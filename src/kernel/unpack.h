@@ -33,10 +33,9 @@ typedef struct UnpackKernels {
     SnappyKernel snappy;
 } UnpackKernels;
 
-void unpack_kernels_init(UnpackKernels *kernels, CpuLevel level);
-
-void unpack_kernels_avx2(UnpackKernels *kernels);
-void unpack_kernels_avx512(UnpackKernels *kernels);
+extern const UnpackKernels UNPACK_PORTABLE, UNPACK_AVX2, UNPACK_AVX512;
+void unpack_bits_neon(const uint8_t *bytes, size_t width, size_t first, size_t count,
+                      uint32_t *out);
 
 /* One packed number of up to 64 bits. */
 static inline uint64_t unpack_one(const uint8_t *bytes, size_t width, size_t index) {

@@ -22,6 +22,5 @@ static void bits(const uint8_t *bytes, size_t width, size_t first, size_t count,
     }
 }
 
-void unpack_kernels_avx2(UnpackKernels *kernels) {
-    *kernels = (UnpackKernels){bits, highest, look_up_each, spread_each, interleave, unpack_snappy};
-}
+const UnpackKernels UNPACK_AVX2 = {bits,        highest,    look_up_each,
+                                   spread_each, interleave, unpack_snappy};

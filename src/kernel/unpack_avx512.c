@@ -80,6 +80,4 @@ static void spread(const void *values, size_t width, const uint64_t *validity, s
         spread_each(values, width, validity, rows, out);
 }
 
-void unpack_kernels_avx512(UnpackKernels *kernels) {
-    *kernels = (UnpackKernels){bits, highest, look_up, spread, interleave, unpack_snappy};
-}
+const UnpackKernels UNPACK_AVX512 = {bits, highest, look_up, spread, interleave, unpack_snappy};

@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-#include "kernel/kernels.h"
 #include "support/check.h"
+#include "support/levels.h"
 
 typedef enum Nulls { NO_NULLS, CLUSTERED_NULLS, SCATTERED_NULLS, ALL_NULLS, NULL_PATTERNS } Nulls;
 
@@ -63,10 +63,8 @@ static inline void try_lengths(const Kernels *kernels, void (*check)(Trial *)) {
 
 /* Runs `check` at each level that the processor has, on each length and pattern of nulls. */
 static inline void try_levels(void (*check)(Trial *)) {
-    for (int level = 0; level < CPU_LEVEL_COUNT; level++) {
-        if (!cpu_supports((CpuLevel)level)) continue;
-        Kernels kernels;
-        kernels_init(&kernels, (CpuLevel)level);
+    for (CpuLevel level = CPU_SCALAR; level < CPU_LEVEL_COUNT; level = next_level(level)) {
+        Kernels kernels = kernels_at(level);
         try_lengths(&kernels, check);
     }
 }

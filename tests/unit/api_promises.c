@@ -5,6 +5,8 @@
 #include <unistd.h>
 #ifdef __x86_64__
 #include <xmmintrin.h>
+#elif defined(__aarch64__)
+#include <fpu_control.h>
 #endif
 
 #include "support/budget.h"
@@ -78,6 +80,11 @@ static void options_refuse_wrong_values(void **state) {
     totum_options *options = options_of("nans=include");
     for (size_t i = 0; i < COUNT_OF(wrong); i++)
         assert_int_equal(totum_options_set(options, wrong[i][0], wrong[i][1], NULL), TOTUM_USAGE);
+#ifdef __aarch64__
+    assert_int_equal(totum_options_set(options, "cpu", "avx2", NULL), TOTUM_UNSUPPORTED);
+#else
+    assert_int_equal(totum_options_set(options, "cpu", "neon", NULL), TOTUM_UNSUPPORTED);
+#endif
     double values[] = {1, double_from_bits(UINT64_MAX)};
     expect_rows(ask_stream("SELECT sum(v) FROM t", doubles(values, 2), options), "NaN\n");
     totum_options_free(options);
@@ -213,6 +220,16 @@ static void the_hosts_float_mode_changes_nothing(void **state) {
     check_float_answers();
     assert_int_equal(_mm_getcsr(), flushing);
     _mm_setcsr(standard);
+#elif defined(__aarch64__)
+    fpu_control_t standard;
+    fpu_control_t after;
+    _FPU_GETCW(standard);
+    fpu_control_t flushing = standard | 1U << 24;
+    _FPU_SETCW(flushing);
+    check_float_answers();
+    _FPU_GETCW(after);
+    assert_int_equal(after, flushing);
+    _FPU_SETCW(standard);
 #endif
 }
 

@@ -4,16 +4,10 @@
 #include <time.h>
 
 #include "base/bitmap.h"
-#include "kernel/csv.h"
 #include "support/check.h"
+#include "support/levels.h"
 
 enum { MOST_BYTES = 400, ROOM = MOST_BYTES + 2 * CSV_PADDING, MOST_CELLS = 150, CELL_BYTES = 48 };
-
-static CsvKernels kernels_at(CpuLevel level) {
-    CsvKernels kernels;
-    csv_kernels_init(&kernels, level);
-    return kernels;
-}
 
 static void split_bytewise(const char *bytes, size_t length, CsvSplit *split) {
     for (size_t at = 0; at < length; at++) {
@@ -66,11 +60,11 @@ static void splits_as_the_machine_does(void **state) {
         CsvSplit expected = {before, .ends = lists[0], .lines = lists[1], .stray = SIZE_MAX};
         split_bytewise(bytes, length, &expected);
         size_t lines = expected.line_count;
-        for (CpuLevel level = CPU_SCALAR; level <= cpu_best(); level++) {
-            CsvKernels kernels = kernels_at(level);
+        for (CpuLevel level = CPU_SCALAR; level < CPU_LEVEL_COUNT; level = next_level(level)) {
+            CsvKernels kernels = kernels_at(level).csv;
 #ifdef __x86_64__
             /* Where the CPU has VBMI2, this version would never run. */
-            if (level == CPU_AVX512 && round % 4 < 2) csv_kernels_avx512(&kernels);
+            if (level == CPU_AVX512 && round % 4 < 2) kernels = CSV_AVX512;
 #endif
             CsvSplit found = {before, .ends = lists[2], .lines = lists[3], .stray = SIZE_MAX};
             kernels.split(bytes, 0, cut, ';', &found);
@@ -164,7 +158,7 @@ static bool is_usual(Shape shape) {
 static void check_decimals(const Column *column, CsvCells cells, CpuLevel level, size_t scale) {
     int64_t values[MOST_CELLS];
     uint64_t read[3];
-    kernels_at(level).decimals(cells, (int)scale, values, read);
+    kernels_at(level).csv.decimals(cells, (int)scale, values, read);
     assert_int_equal(read[(cells.count - 1) / 64] >> 1 >> (cells.count - 1) % 64, 0);
     for (size_t i = 0; i < cells.count; i++) {
         Shape shape = shape_of(column->texts[i]);
@@ -181,7 +175,7 @@ static void check_decimals(const Column *column, CsvCells cells, CpuLevel level,
 static void check_floats(const Column *column, CsvCells cells, CpuLevel level) {
     double values[MOST_CELLS];
     uint64_t read[3];
-    kernels_at(level).floats(cells, values, read);
+    kernels_at(level).csv.floats(cells, values, read);
     for (size_t i = 0; i < cells.count; i++) {
         Shape shape = shape_of(column->texts[i]);
         if (!bitmap_get(read, i)) {
@@ -196,7 +190,7 @@ static void check_floats(const Column *column, CsvCells cells, CpuLevel level) {
 static void check_texts(const Column *column, CsvCells cells, CpuLevel level) {
     Text values[MOST_CELLS];
     uint64_t read[3];
-    kernels_at(level).texts(cells, values, read);
+    kernels_at(level).csv.texts(cells, values, read);
     for (size_t i = 0; i < cells.count; i++) {
         assert_int_equal(text_compare(values[i], text_of(column->texts[i])), 0);
         assert_int_equal(bitmap_get(read, i), column->texts[i][0] || column->is_quoted[i]);
@@ -219,7 +213,7 @@ static void reads_numbers_and_text(void **state) {
     for (size_t round = 0; round < 3000; round++) {
         CsvCells cells = fill(&column, &random, spell_number);
         if (round % 3 == 0) use_decimal_commas(&column, &cells);
-        for (CpuLevel level = CPU_SCALAR; level <= cpu_best(); level++) {
+        for (CpuLevel level = CPU_SCALAR; level < CPU_LEVEL_COUNT; level = next_level(level)) {
             check_decimals(&column, cells, level, round % 10);
             check_floats(&column, cells, level);
             if (!cells.has_decimal_comma) check_texts(&column, cells, level);
@@ -252,10 +246,10 @@ static void reads_dates(void **state) {
     static Column column;
     for (int round = 0; round < 1000; round++) {
         CsvCells cells = fill(&column, &random, spell_date);
-        for (CpuLevel level = CPU_SCALAR; level <= cpu_best(); level++) {
+        for (CpuLevel level = CPU_SCALAR; level < CPU_LEVEL_COUNT; level = next_level(level)) {
             int32_t values[MOST_CELLS];
             uint64_t read[3];
-            kernels_at(level).dates(cells, values, read);
+            kernels_at(level).csv.dates(cells, values, read);
             for (size_t i = 0; i < cells.count; i++) {
                 int64_t days;
                 bool exists = days_of(column.texts[i], &days);

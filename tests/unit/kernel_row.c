@@ -1,8 +1,8 @@
 /* Every level of the row kernels against the portable one, on buffers with no padding. */
 #include <stdlib.h>
 
-#include "kernel/row.h"
 #include "support/check.h"
+#include "support/levels.h"
 
 enum { MOST_ROWS = 300, ROUNDS = 3000 };
 
@@ -62,8 +62,7 @@ static void run_on_words(const RowKernels *kernels, const Inputs *in, Outputs *o
 }
 
 static void run_all(CpuLevel level, const Inputs *in, Outputs *out) {
-    RowKernels kernels;
-    row_kernels_init(&kernels, level);
+    RowKernels kernels = kernels_at(level).row;
     memset(out, 0, sizeof *out);
     out->bounds[0] = kernels.to_words(in->a, in->width, true, in->rows, out->words[0]);
     if (in->width <= 8)
@@ -90,8 +89,8 @@ static void levels_agree(void **state) {
         for (size_t i = 0; i < COUNT_OF(in.active); i++)
             in.active[i] = random_below(&random, 2);
         run_all(CPU_SCALAR, &in, &expected);
-        for (CpuLevel level = CPU_AVX2; level < CPU_LEVEL_COUNT; level++) {
-            if (!cpu_supports(level)) continue;
+        for (CpuLevel level = next_level(CPU_SCALAR); level < CPU_LEVEL_COUNT;
+             level = next_level(level)) {
             run_all(level, &in, &found);
             assert_memory_equal(&expected, &found, sizeof found);
         }

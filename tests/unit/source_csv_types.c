@@ -1,6 +1,7 @@
 /* The type rules of docs/csv.md, within the sample and beyond it. */
 #include "support/check.h"
 #include "support/csv_dump.h"
+#include "support/levels.h"
 
 typedef struct Rule {
     const char *first; /* two cells of one column */
@@ -126,7 +127,7 @@ static void check_order(const Rule *rule, bool swapped, size_t repeats, CpuLevel
 static void gives_one_type_wherever_a_value_stands(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(RULES); i++)
-        for (CpuLevel level = CPU_SCALAR; level <= cpu_best(); level++)
+        for (CpuLevel level = CPU_SCALAR; level < CPU_LEVEL_COUNT; level = next_level(level))
             for (int swapped = 0; swapped < 2; swapped++) {
                 check_order(&RULES[i], swapped, 1, level);
                 check_order(&RULES[i], swapped, 100, level);

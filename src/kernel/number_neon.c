@@ -1,0 +1,2 @@
+#define TABLE NUMBER_NEON
+#include "kernel/number.inc"
