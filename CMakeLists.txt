@@ -23,6 +23,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow -Wvla -ffp-contract=off -fno-math-errno
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
                     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")
+# A char is signed as on x86, where most tests run.
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_compile_options(-fsigned-char)
+endif()
 # A newer compiler's new warning must not stop someone's pip install.
 if(NOT SKBUILD)
   add_compile_options(-Werror)

@@ -50,9 +50,13 @@ add_cases(cut_once cut=once least-cut=100)
 add_cases(cut_twice cut=twice least-cut=100)
 add_cases(cut_rows cut=rows least-cut=80)
 add_cases(cut_rows_spilled cut=rows least-cut=80 force-spill=true threads=4 morsel-rows=1)
-foreach(level scalar avx2 avx512)
+foreach(level scalar avx2 avx512 neon)
   add_cases(${level} cpu=${level})
 endforeach()
+
+if(CMAKE_CROSSCOMPILING)
+  include(cross/tests.cmake)
+endif()
 
 # Each file of cli/ drives the built programs as a user would.
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.sh)
