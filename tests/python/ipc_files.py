@@ -19,6 +19,13 @@ def encoded(batches, framing="stream", **options):
     return sink.getvalue().to_pybytes()
 
 
+def write_arrow(table, path, batch_rows=None):
+    """Writes an IPC file, and gives its path."""
+    with pa.ipc.new_file(path, table.schema) as writer:
+        writer.write_table(table, max_chunksize=batch_rows)
+    return path
+
+
 def in_batches(table, rows):
     return table.to_batches(max_chunksize=rows)
 

@@ -16,8 +16,8 @@ import pyarrow.csv
 import pytest
 
 import totum
+from folders import PROGRAM
 
-PROGRAM = Path(totum.__file__).parents[2] / "totum"
 DATA = os.environ.get("TOTUM_PUBLIC_DATA")
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -308,3 +308,16 @@ def test_a_marker_among_the_groups_is_pointed_out(path):
         assert totum.query(text, {"t": path}).collect().to_pylist()[0] == {"sex": "NA", "count": 11}
     rows = totum.query(text, {"t": totum.read(path, null="NA")}).collect().to_pylist()
     assert rows[-1] == {"sex": None, "count": 11}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_empty_text_is_in_doubt_where_every_cell_is_quoted(read, end):
+    text = end.join(['"a","b","n"', '"x","","1"', '"y","z",""', ""])
+    with pytest.warns(totum.TotumWarning, match="quotes every cell.*column 'b'") as caught:
+        assert read(text) == {"a": ["x", "y"], "b": ["", "z"], "n": [1, None]}
+    assert len(caught) == 1
+    assert read(text, null="")["b"] == [None, "z"]
+    assert read(text, type={"b": "text"})["b"] == ["", "z"]
+    assert read(text + '"w",,"2"')["b"] == ["", "z", None]
+    assert read(text.replace('"1"', "1"))["b"] == ["", "z"]

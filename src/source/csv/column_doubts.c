@@ -100,6 +100,13 @@ static Status warn_of_values(const CsvTable *table, size_t column, Error *error)
                     type_name(&field->type).text, example.value.text, example.line, doubt.cause);
 }
 
+static bool empty_text_may_be_null(const CsvTable *table, size_t column) {
+    const CsvFile *file = &table->file;
+    return file->has_quoted_empty && file->has_quoted_empty[column] &&
+           file->fields[column].type.kind == TYPE_TEXT && !table->columns[column].rules.given &&
+           !csv_is_given_null(text_of(""), file->options);
+}
+
 Status csv_warn_of_column(const CsvTable *table, size_t column, unsigned noticed, Error *error) {
     const CsvFile *file = &table->file;
     Excerpt name = csv_excerpt(text_of(file->fields[column].name));
@@ -118,6 +125,11 @@ Status csv_warn_of_column(const CsvTable *table, size_t column, unsigned noticed
         TRY(run_warn(file->run, "csv",
                      "'%s' has spaces after its separators, and the text in column '%s' keeps "
                      "them; trim() removes them",
+                     file->path, name.text));
+    if (empty_text_may_be_null(table, column))
+        TRY(run_warn(file->run, "csv",
+                     "'%s' quotes every cell, and \"\" in column '%s' was read as empty text; give "
+                     "--null '' if it means a missing value, and else --type COLUMN=text",
                      file->path, name.text));
     return warn_of_values(table, column, error);
 }

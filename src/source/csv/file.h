@@ -36,6 +36,9 @@ typedef struct CsvFile {
     bool title_may_be_data; /* the lines above the header could also be the top of a table */
     bool has_spaced_names;  /* a space follows each separator in the header */
     bool header_is_title;   /* or looks like one: it leaves most columns without a name */
+    /* For each column, whether the top of the file has "" in it. NULL unless all cells there are
+     * quoted, which leaves a writer no other way to spell a null. */
+    bool *has_quoted_empty;
 
     /* From an index; else zero. After the start of each zone comes the file's size. */
     const CsvPlace *zones;

@@ -211,6 +211,27 @@ static Status find_dialect(Head *head, Fit *fit, Error *error) {
     }
 }
 
+static bool quotes_every_cell(const Rows *rows, size_t columns) {
+    for (size_t row = 0; row < rows->count; row++)
+        for (size_t c = 0; c < columns; c++)
+            if (rows_written(rows, rows->firsts[row] + c).bytes[0] != '"') return false;
+    return true;
+}
+
+static Status find_quoted_empties(Head *head, Fit fit, Arena *arena) {
+    CsvFile *file = head->file;
+    const Rows *rows = &head->rows;
+    if (rows->bytes[0] != '"') return TOTUM_OK;
+    TRY(try_separator(head, fit.separator, &fit));
+    if (!quotes_every_cell(rows, fit.columns)) return TOTUM_OK;
+    file->has_quoted_empty = arena_zeroed(arena, fit.columns);
+    if (!file->has_quoted_empty) return TOTUM_MEMORY;
+    for (size_t row = !file->options->no_header; row < rows->count; row++)
+        for (size_t c = 0; c < fit.columns; c++)
+            file->has_quoted_empty[c] |= rows_cell(rows, row, c).length == 0;
+    return TOTUM_OK;
+}
+
 /* Cuts the head down to the header, and checks that. */
 static Status check_header(Head *head, Fit fit, Error *error) {
     CsvFile *file = head->file;
@@ -270,6 +291,7 @@ static Status read_header(Head *head, Arena *arena, Error *error) {
         TRY(read_head(head, head->rows.offset + fit.title.length, HEAD_BYTES, error));
         TRY(find_dialect(head, &fit, error));
     }
+    TRY(find_quoted_empties(head, fit, arena));
     TRY(check_header(head, fit, error));
     TRY(find_body(head, error));
     return name_columns(head, fit.columns, arena);
