@@ -68,6 +68,8 @@ def options(**settings: object) -> _core.Options:
 
 def csv_options(nulls: object, types: object, **settings: object) -> _core.Options:
     """The same, with the two that repeat."""
+    if types is None:
+        types = {}
     if not isinstance(types, Mapping):
         message = f"type must map columns to types, but got {type_name(types)}"
         raise Error("argument_type", message, 'for example: type={"zip": "text"}')

@@ -266,7 +266,7 @@ def read(
     encoded = path_bytes(path, "read")
     settings = csv_options(
         null,
-        {} if type is None else type,
+        type,
         delimiter=delimiter,
         decimal=decimal,
         encoding=encoding,

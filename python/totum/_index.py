@@ -63,7 +63,7 @@ def index(
     """
     settings = csv_options(
         null,
-        {} if type is None else type,
+        type,
         zone_rows=zone_rows,
         threads=threads,
         memory_limit=memory_limit,

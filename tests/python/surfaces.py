@@ -84,6 +84,13 @@ def fails(code, *words):
         assert word in f"{error} {error.hint}"
 
 
+def refusal(call, *arguments, **keywords):
+    """The error that the call must raise."""
+    with pytest.raises(totum.Error) as caught:
+        call(*arguments, **keywords)
+    return caught.value
+
+
 def run(frame, *codes, **settings):
     """The result as a pyarrow table, given with exactly the warnings of `codes`."""
     with warns(*codes):

@@ -15,6 +15,7 @@ import pytest
 
 import sidecars
 import totum
+from ipc_files import write_arrow
 from totum._testing import collect
 
 FROZEN = Path(__file__).resolve().parent.parent / "frozen" / "zones"
@@ -40,16 +41,12 @@ STRUCT_SUMS = pa.array(
 )
 
 
-@pytest.fixture(autouse=True)
-def inside_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("inside_a_new_folder")
 
 
 def save(path="t.arrow", **columns):
     table = pa.table(columns or {"v": VALUES})
-    with pa.ipc.new_file(path, table.schema) as writer:
-        writer.write_table(table, max_chunksize=1000)
-    return path
+    return write_arrow(table, path, 1000)
 
 
 def ask(text, path, options=None, **settings):

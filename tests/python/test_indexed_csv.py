@@ -13,9 +13,7 @@ from totum._testing import collect
 PAST_THE_SAMPLE = 30_000
 
 
-@pytest.fixture(autouse=True)
-def inside_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("inside_a_new_folder")
 
 
 def run(text, path, options, **settings):

@@ -11,24 +11,15 @@ import pyarrow as pa
 import pytest
 
 import totum
+from folders import PROGRAM
 from ipc_files import coded, encoded, every_layout, in_batches
 from surfaces import fails, run
 
-PROGRAM = Path(totum.__file__).parents[2] / "totum"
 DATA = os.environ.get("TOTUM_PUBLIC_DATA")
 PUBLIC = sorted(Path(DATA).glob("arrow/*/generated_*")) if DATA else []
 PUBLIC += Path(DATA).glob("real/*/*.arrow") if DATA else []
 SETTINGS = [{}, {"threads": 3, "morsel_rows": 5}]
 LAYOUTS = every_layout(300)
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content):
-        (tmp_path / "data").write_bytes(content)
-        return totum.read(tmp_path / "data")
-
-    return save
 
 
 def assert_same(found, expected):

@@ -46,16 +46,6 @@ def samples():
 SAMPLES = samples()
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content):
-        (tmp_path / "data").unlink(missing_ok=True)
-        (tmp_path / "data").write_bytes(content)
-        return totum.read(tmp_path / "data")
-
-    return save
-
-
 def damage(content, dice):
     content = bytearray(content)
     for _ in range(dice.choice([1, 1, 2, 5])):

@@ -10,33 +10,22 @@ import duckdb
 import polars as pl
 import pyarrow as pa
 import pyarrow.dataset as ds
-import pyarrow.parquet as pq
 import pytest
 
 import totum
+from folders import write
+from surfaces import refusal
 from totum._testing import collect
 from totum.functions import col
 
 SETTINGS = [{"threads": 1}, {"threads": 4}, {"threads": 4, "morsel_rows": 300}]
 
 
-@pytest.fixture(autouse=True)
-def inside_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("inside_a_new_folder")
 
 
-def write(files):
-    """Text and bytes are written as they are, and a dict of columns as Parquet or Arrow."""
-    for path, content in files.items():
-        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-        if not isinstance(content, dict):
-            with open(path, "wb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
-        elif path.endswith(".parquet"):
-            pq.write_table(pa.table(content), path)
-        else:
-            with pa.ipc.new_file(path, pa.table(content).schema) as writer:
-                writer.write_table(pa.table(content))
+def failure(text):
+    return refusal(lambda: totum.query(text).collect())
 
 
 def rows(text):
@@ -51,12 +40,6 @@ def values(path):
 
 def schema(path):
     return {field.name: field.type for field in pa.schema(totum.read(path).schema)}
-
-
-def failure(text):
-    with pytest.raises(totum.Error) as caught:
-        totum.query(text).collect()
-    return caught.value
 
 
 def scanned(frame):

@@ -6,7 +6,6 @@ import re
 import resource
 import subprocess
 import sys
-from pathlib import Path
 
 import duckdb
 import polars as pl
@@ -18,9 +17,10 @@ import pyarrow.parquet as pq
 import pytest
 
 import totum
+from folders import PROGRAM
+from surfaces import refusal
 from totum._testing import collect
 
-PROGRAM = Path(totum.__file__).parents[2] / "totum"
 MIB = 1 << 20
 ROWS = 12_000
 SMALL = 3 * MIB  # half of the table
@@ -97,12 +97,6 @@ def files(tmp_path_factory):
     for name, write in {**PIECEWISE, **WHOLE}.items():
         write(folder / name)
     return folder
-
-
-def refusal(call, *arguments, **settings):
-    with pytest.raises(totum.Error) as caught:
-        call(*arguments, **settings)
-    return caught.value
 
 
 def named_limit(call, *arguments, **settings):

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import totum
+from ipc_files import write_arrow
 
 pytestmark = pytest.mark.filterwarnings("error::totum.TotumWarning")
 
@@ -31,10 +32,7 @@ def rows(table):
 
 
 def save(table, path):
-    data = pa.table(table)
-    with pa.ipc.new_file(path, data.schema) as writer:
-        writer.write_table(data)
-    return path
+    return write_arrow(pa.table(table), path)
 
 
 def refusal(states, code="input"):

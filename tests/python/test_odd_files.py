@@ -6,7 +6,6 @@ import sqlite3
 import subprocess
 from contextlib import closing
 from decimal import Decimal
-from pathlib import Path
 
 import polars as pl
 import pyarrow as pa
@@ -15,15 +14,11 @@ import pyarrow.parquet as pq
 import pytest
 
 import totum
+from folders import PROGRAM
+from ipc_files import encoded, write_arrow
 from vortex_files import FROZEN
 
-PROGRAM = Path(totum.__file__).parents[2] / "totum"
 of_stray_text = pytest.mark.filterwarnings("ignore:.*expected UTF-8")
-
-
-def write_arrow(table, path):
-    with pa.ipc.new_file(path, table.schema) as writer:
-        writer.write_table(table)
 
 
 @pytest.fixture
@@ -168,17 +163,12 @@ def test_a_decimal_far_beyond_its_precision_is_never_cut():
     assert not totum.query("SELECT v FROM t WHERE v = 0.05", tables).collect()
 
 
-def write_stream(table, path):
-    with pa.ipc.new_stream(path, table.schema) as writer:
-        writer.write_table(table)
-
-
 @pytest.mark.parametrize(
     "write",
     [
         pq.write_table,
         write_arrow,
-        write_stream,
+        lambda table, path: path.write_bytes(encoded(table)),
         lambda _, path: path.write_bytes((FROZEN / "0.97.0.vortex").read_bytes()),
         lambda _, path: path.write_bytes(gzip.compress(b"v\n1\n")),
         lambda _, path: path.write_bytes(pa.compress(b"v\n1\n", "zstd", asbytes=True)),

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pytest
 
 import totum
+from surfaces import refusal
 from totum.functions import col, count, desc, lit, max, min, sum
 
 ROOT = Path(__file__).parents[2]
@@ -32,12 +33,6 @@ def values(expr):
 
 def table_of(**columns):
     return totum.from_arrow(pa.table(columns)).collect()
-
-
-def failure(action):
-    with pytest.raises(totum.Error) as caught:
-        action()
-    return caught.value
 
 
 @pytest.mark.parametrize(
@@ -113,17 +108,17 @@ def test_steps_take_lists_or_plain_arguments():
     ],
 )
 def test_mistakes_have_codes(code, mistake):
-    assert failure(lambda: mistake(totum.from_arrow(NUMBERS))).code == code
+    assert refusal(lambda: mistake(totum.from_arrow(NUMBERS))).code == code
 
 
 def test_a_list_that_holds_itself_is_refused():
     endless = []
     endless.append(endless)
-    assert failure(lambda: lit(endless)).code == "limit"
+    assert refusal(lambda: lit(endless)).code == "limit"
 
 
 def test_an_error_shows_its_place_and_survives_pickling():
-    error = failure(totum.query("SELECT sum(xx) FROM t", {"t": NUMBERS}).collect)
+    error = refusal(totum.query("SELECT sum(xx) FROM t", {"t": NUMBERS}).collect)
     line, caret = str(error).splitlines()[1:3]
     assert line[caret.index("^") : caret.rindex("^") + 1] == "xx"
     copy = pickle.loads(pickle.dumps(error))
@@ -132,9 +127,9 @@ def test_an_error_shows_its_place_and_survives_pickling():
 
 def test_a_caret_points_into_the_last_query():
     inner = totum.query("SELECT nope FROM t", {"t": NUMBERS}).limit(1)
-    assert "SELECT nope FROM t" in str(failure(inner.collect))
+    assert "SELECT nope FROM t" in str(refusal(inner.collect))
     outer = totum.query("SELECT count(*) FROM inside", {"inside": inner})
-    line, caret = str(failure(outer.collect)).splitlines()[1:3]
+    line, caret = str(refusal(outer.collect)).splitlines()[1:3]
     assert line[caret.index("^") :] == "inside"
 
 
@@ -181,7 +176,7 @@ def test_every_float16():
 @pytest.mark.parametrize(("count", "unit"), [(1, "ns"), (2**40, "s")])
 def test_a_time_that_python_cannot_hold_is_refused_but_shown(count, unit):
     table = table_of(x=pa.array([count], pa.timestamp(unit)))
-    assert failure(table.to_pylist).code == "cast"
+    assert refusal(table.to_pylist).code == "cast"
     assert "(1 row, 1 column)" in repr(table)
 
 

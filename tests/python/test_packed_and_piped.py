@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import totum
+from surfaces import refusal
 
 TEXT = b"v\n" + b"".join(b"%d\n" % (i * i) for i in range(40_000))
 VALUES = pa.table({"v": [i * i for i in range(40_000)]})
@@ -59,12 +60,6 @@ def read(tmp_path):
         return pa.table(totum.read(tmp_path / "input").collect(**settings))
 
     return read
-
-
-def refusal(read, data, **settings):
-    with pytest.raises(totum.Error) as caught:
-        read(data, **settings)
-    return caught.value
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, zstd])

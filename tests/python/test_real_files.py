@@ -3,14 +3,12 @@
 import csv
 import os
 import subprocess
-from pathlib import Path
 
 import duckdb
 import pytest
 
-import totum
+from folders import PROGRAM
 
-PROGRAM = Path(totum.__file__).parents[2] / "totum"
 DATA = os.environ.get("TOTUM_PUBLIC_DATA")
 pytestmark = pytest.mark.skipif(not DATA, reason="TOTUM_PUBLIC_DATA is not set")
 

@@ -13,6 +13,7 @@ import pytest
 
 import columns
 import totum
+from ipc_files import write_arrow
 
 PROGRAM = Path(totum.__file__).parents[2] / "totum"
 LIMIT = 4 << 20
@@ -126,9 +127,7 @@ def test_a_spilled_result_serves_as_any_other():
 @pytest.fixture(scope="module")
 def narrow_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("spilled") / "narrow.arrow"
-    with pa.ipc.new_file(path, narrow().schema) as writer:
-        writer.write_table(narrow())
-    return path
+    return write_arrow(narrow(), path)
 
 
 def command(query, path, *flags, **settings):

@@ -1,6 +1,5 @@
 """A frame cut into tasks gives what it gives whole: rows, types, warnings and errors."""
 
-import gzip
 import os
 
 import pyarrow as pa
@@ -9,6 +8,8 @@ import pytest
 
 import totum
 from case_files import read_cases
+from folders import write
+from ipc_files import write_arrow
 from splits import bits, by_tasks, finish, last_tasks, run
 from totum import _core
 from totum._arguments import options
@@ -23,16 +24,6 @@ MANY = "".join(f"{number % 3},{number}\n" for number in range(ROWS))  # more tha
 def inside_a_folder_that_is_no_partition(tmp_path, monkeypatch):
     (tmp_path / "v=here").mkdir()
     monkeypatch.chdir(tmp_path / "v=here")
-
-
-def write(files):
-    for path, content in files.items():
-        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-        if isinstance(content, dict):
-            pq.write_table(pa.table(content), path)
-        else:
-            with (gzip.open if path.endswith(".gz") else open)(path, "wt") as file:
-                file.write(content)
 
 
 def whole(frame):
@@ -149,8 +140,7 @@ def large_file(kind, **layout):
     if kind == "parquet":
         pq.write_table(table, "large", **layout)
     else:
-        with pa.ipc.new_file("large", table.schema) as writer:
-            writer.write_table(table, max_chunksize=9000)
+        write_arrow(table, "large", 9000)
 
 
 @pytest.mark.parametrize(
