@@ -218,12 +218,19 @@ Status job_execute(Job *job, Table **table, Error *error) {
     return status;
 }
 
-Status job_result(Job *job, Table *rows, totum_table **table, Error *error) {
+Status job_find_stray_text(Job *job, const Table *rows, Error *finding, Error *error) {
     const SourceUse *use = &job->use;
-    Status status = TOTUM_OK;
-    if (use->source && !job->reads_once)
-        status = warn_of_stray_text(&job->run, use->source, use->columns, use->column_count, rows,
-                                    error);
+    finding->code = TOTUM_OK;
+    if (!use->source || job->reads_once) return TOTUM_OK;
+    return find_stray_text(&job->run, use->source, use->columns, use->column_count, rows, finding,
+                           error);
+}
+
+Status job_result(Job *job, Table *rows, totum_table **table, Error *error) {
+    Error finding;
+    Status status = job_find_stray_text(job, rows, &finding, error);
+    if (status == TOTUM_OK && finding.code != TOTUM_OK)
+        status = run_warn(&job->run, "input", "%s", finding.message);
     if (status == TOTUM_OK) return result_new(rows, &job->run, table);
     table_release(rows);
     return status;

@@ -45,7 +45,11 @@ Status job_within_limit(Job *job, JobWork work, void *context, Error *error);
 
 Status job_execute(Job *job, Table **table, Error *error);
 
-/* The caller's table for `rows`, which the job's plan made. They are moved, also on failure. */
+/* As find_stray_text, for rows that the job's plan made. */
+Status job_find_stray_text(Job *job, const Table *rows, Error *finding, Error *error);
+
+/* The caller's table for those rows, with a warning of such text. They are moved, also on failure.
+ */
 Status job_result(Job *job, Table *rows, totum_table **table, Error *error);
 
 /* A fresh seed for hashing. */

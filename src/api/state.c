@@ -2,6 +2,7 @@
 #include "api/state.h"
 
 #include "api/call.h"
+#include "api/result.h"
 #include "plan/stored.h"
 #include "saved/fingerprint.h"
 #include "saved/merger.h"
@@ -84,7 +85,12 @@ Status job_state(Job *job, totum_table **state, Error *error) {
     Table *rows;
     TRY(job_execute(job, &rows, error));
     Status status = seal(job, rows, error);
-    if (status == TOTUM_OK) return job_result(job, rows, state, error);
+    if (status == TOTUM_OK) return result_new(rows, &job->run, state);
+    /* Sealing refuses text that is not UTF-8, but does not know its file. */
+    Error finding, ignored;
+    if (status == TOTUM_INPUT && job_find_stray_text(job, rows, &finding, &ignored) == TOTUM_OK &&
+        finding.code != TOTUM_OK)
+        *error = finding;
     table_release(rows);
     return status;
 }

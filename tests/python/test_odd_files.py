@@ -87,13 +87,12 @@ def culprit(request, tmp_path):
 def test_a_result_with_text_that_is_not_utf8_names_the_file(culprit, is_among_others):
     rows = totum.read(culprit.parent if is_among_others else culprit)
     counts = totum.query("SELECT k, [upper(v)] AS w, count(*) FROM t GROUP BY k, v", {"t": rows})
-    for run in (counts.collect, counts.partial, rows.distinct().limit(2).collect):
+    cause = f"'{culprit}', column \"v\": expected UTF-8 text, found the byte 0xE9 after 'caf'"
+    for run in (counts.collect, rows.distinct().limit(2).collect):
         with pytest.warns(totum.TotumWarning) as caught:
             run()
-        assert [str(warning.message).partition(";")[0] for warning in caught] == [
-            f"warning[input]: '{culprit}', column \"v\": expected UTF-8 text, "
-            "found the byte 0xE9 after 'caf'"
-        ]
+        assert [str(each.message).split(";")[0] for each in caught] == [f"warning[input]: {cause}"]
+    assert cause in refusal(counts.partial)
 
 
 def test_a_summary_with_text_that_is_not_utf8_names_the_file(path):

@@ -8,9 +8,12 @@ typedef struct Search {
     Run *run;
     const size_t *columns;
     size_t count;
-    bool is_found;
-    Error finding;
+    Error *finding;
 } Search;
+
+static bool is_found(const Search *search) {
+    return search->finding->code != TOTUM_OK;
+}
 
 static Status search_rows(Search *search, Reader *reader, const Field *field, Error *error) {
     for (;;) {
@@ -22,9 +25,8 @@ static Status search_rows(Search *search, Reader *reader, const Field *field, Er
             Batch batch;
             TRY(reader->next(reader, &batch, error));
             if (!batch.rows) break;
-            search->is_found =
-                batch_check_utf8(&batch, &(Schema){field, 1}, &search->finding) != TOTUM_OK;
-            if (search->is_found) return TOTUM_OK;
+            if (batch_check_utf8(&batch, &(Schema){field, 1}, search->finding) != TOTUM_OK)
+                return TOTUM_OK;
         }
     }
 }
@@ -45,14 +47,16 @@ static Status search_column(Search *search, Source *source, size_t column, Error
 
 /* The query may have passed over what is damaged, and then its result stands. */
 static Status search_file(Search *search, Source *source, const char *path, Error *error) {
-    for (size_t i = 0; i < search->count && !search->is_found; i++) {
+    for (size_t i = 0; i < search->count && !is_found(search); i++) {
         size_t column = search->columns[i];
         if (!type_contains(&source->schema.fields[column].type, TYPE_TEXT)) continue;
         Status status = search_column(search, source, column, error);
         if (status == TOTUM_CANCELLED || status == TOTUM_MEMORY) return status;
     }
-    if (!search->is_found) return TOTUM_OK;
-    return run_warn(search->run, "input", "'%s', %s", path, search->finding.message);
+    if (!is_found(search)) return TOTUM_OK;
+    Error cause = *search->finding;
+    error_describe(search->finding, cause.code, NO_SPAN, "'%s', %s", path, cause.message);
+    return TOTUM_OK;
 }
 
 /* CSV is checked as it is read, and a stream cannot be read again. */
@@ -61,7 +65,7 @@ static bool may_have_stray_text(const Member *member) {
 }
 
 static Status search_members(Search *search, const FileTable *table, Error *error) {
-    for (size_t i = 0; i < table->member_count && !search->is_found; i++) {
+    for (size_t i = 0; i < table->member_count && !is_found(search); i++) {
         if (!may_have_stray_text(&table->members[i])) continue;
         FileTable alone = *table;
         alone.members += i;
@@ -79,13 +83,13 @@ static bool is_unchecked(const Source *source) {
     return false;
 }
 
-Status warn_of_stray_text(Run *run, Source *source, const size_t *columns, size_t count,
-                          const Table *result, Error *error) {
+Status find_stray_text(Run *run, Source *source, const size_t *columns, size_t count,
+                       const Table *result, Error *finding, Error *error) {
+    finding->code = TOTUM_OK;
     if (!is_unchecked(source)) return TOTUM_OK;
     Status status = table_check_utf8(result, run->memory, error);
     if (status != TOTUM_INPUT) return status;
-    *error = (Error){0};
-    Search search = {.run = run, .columns = columns, .count = count};
+    Search search = {run, columns, count, finding};
     const FileTable *table = files_of(source);
     return table ? search_members(&search, table, error)
                  : search_file(&search, source, source->label, error);

@@ -7,8 +7,9 @@
 #include "source/source.h"
 
 /* `result` was made from these columns of a file, or of a table of files. Only if it has such text
- * are they read again, up to the first value of the kind. */
-Status warn_of_stray_text(Run *run, Source *source, const size_t *columns, size_t count,
-                          const Table *result, Error *error);
+ * are they read again, up to the first value of the kind. `finding` then names that, and otherwise
+ * has the code TOTUM_OK. */
+Status find_stray_text(Run *run, Source *source, const size_t *columns, size_t count,
+                       const Table *result, Error *finding, Error *error);
 
 #endif
