@@ -70,8 +70,8 @@ static Status take_answers(void *context, const Answers *answers, Error *error) 
     return aggregation_absorb(((Executor *)context)->aggregation, answers, error);
 }
 
-static Status open_judge(Executor *executor) {
-    if (executor->run->no_statistics) return TOTUM_OK;
+static Status open_judge(Executor *executor, const Source *source) {
+    if (executor->run->no_statistics || source->lacks_statistics) return TOTUM_OK;
     Inquiry *inquiry = arena_allocate(&executor->arena, sizeof *inquiry);
     if (!inquiry) return TOTUM_MEMORY;
     TRY(plan_inquiry(executor->plan, &executor->arena, inquiry));
@@ -84,7 +84,7 @@ static Status open_pipeline(Executor *executor, size_t width, bool takes_long_ba
     const PlanScan *scan = executor->feed.unopened;
     size_t rows = takes_long_batches && only_picks(executor) ? LONG_BATCH_ROWS : BATCH_ROWS;
     if (scan) {
-        TRY(open_judge(executor));
+        TRY(open_judge(executor, scan->source));
         ScanRequest request = {.columns = scan->columns,
                                .column_count = scan->column_count,
                                .takes_codes = scan->takes_codes,

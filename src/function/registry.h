@@ -79,8 +79,8 @@ typedef struct Function {
 
     /* Row-level functions. `result_type` is false where the arguments are not accepted; otherwise
      * it may replace their types by those that they are to be cast to. An optional argument that
-     * is left out has the null type. A cast finds its target in
-     * `result`, and a list has no such rule. `evaluate` is described in function/call.h. */
+     * is left out has the null type. A cast finds its target in `result`, and a list has no such
+     * rule. `evaluate` is described in function/call.h. */
     bool (*result_type)(Type *arguments, Rules rules, Type *result);
     Status (*evaluate)(struct Call *call);
     bool sees_nulls; /* if not, a null argument makes the result null, and the caller does that */

@@ -229,6 +229,7 @@ Status stream_source_open(StreamHolder *holder, const char *label, Run *run, Sou
     if (!source) return TOTUM_MEMORY;
     source->source = (Source){.label = memcpy(source->label, label, label_size),
                               .schema = *stream_holder_schema(holder),
+                              .lacks_statistics = true,
                               .open_scan = open_scan,
                               .close = close_source};
     source->holder = stream_holder_retain(holder);

@@ -126,6 +126,7 @@ Status table_source_open(Table *table, const char *label, Run *run, Source **out
     if (!source) return TOTUM_MEMORY;
     source->source = (Source){.label = memcpy(source->label, label, label_size),
                               .schema = table->schema,
+                              .lacks_statistics = true,
                               .open_scan = open_scan,
                               .close = close_source};
     source->table = table_retain(table);
