@@ -3,9 +3,21 @@
 from __future__ import annotations
 
 from functools import cached_property
+from typing import TypeAlias
 
 from totum import _core
 from totum._expr import Expr, Operand, call, named
+
+# The arguments so far, as the earlier ones and the last, so that no link copies its chain.
+_Chain: TypeAlias = "tuple[_Chain, object] | None"
+
+
+def _case(chain: _Chain) -> Expr:
+    parts = []
+    while chain:
+        chain, last = chain
+        parts.append(last)
+    return call("case", tuple(reversed(parts)))
 
 
 class When:
@@ -14,12 +26,12 @@ class When:
     __module__ = "totum"
     __slots__ = ("_parts",)
 
-    def __init__(self, earlier: tuple[object, ...], condition: Operand) -> None:
-        self._parts = (*earlier, named(condition))
+    def __init__(self, earlier: _Chain, condition: Operand) -> None:
+        self._parts = (earlier, named(condition))
 
     def then(self, value: Operand) -> Then:
         """The value where this is the first true condition. A string is a column's name."""
-        return Then((*self._parts, named(value)))
+        return Then((self._parts, named(value)))
 
 
 class Then(Expr):
@@ -27,13 +39,13 @@ class Then(Expr):
 
     __module__ = "totum"
 
-    def __init__(self, parts: tuple[object, ...]) -> None:
+    def __init__(self, parts: _Chain) -> None:
         self._parts = parts
 
     # Most links of a chain are never used as expressions.
     @cached_property
     def _handle(self) -> _core.Expr | None:  # type: ignore[override]
-        return call("case", self._parts)._handle
+        return _case(self._parts)._handle
 
     def when(self, condition: Operand) -> When:
         """Another condition, for the rows where none so far is true."""
@@ -41,4 +53,4 @@ class Then(Expr):
 
     def otherwise(self, value: Operand) -> Expr:
         """The value where no condition is true. A string is a column's name."""
-        return call("case", (*self._parts, named(value)))
+        return _case((self._parts, named(value)))

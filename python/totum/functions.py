@@ -175,7 +175,7 @@ def _of_values(function: str, *values: object) -> Expr:
 
 def when(condition: Operand) -> When:
     """Start a CASE: `when(a).then(x).when(b).then(y).otherwise(z)`."""
-    return When((), condition)
+    return When(None, condition)
 
 
 def coalesce(x: Operand, *others: Operand) -> Expr:

@@ -1,3 +1,4 @@
+#include "base/map.h"
 #include "exec/aggregation_parts.h"
 #include "exec/pipeline.h"
 
@@ -25,17 +26,20 @@ static bool is_marked(const GroupingShape *given, const AggregateCall *call) {
            (call_needs_set(call) && !type_is_number(&given->inputs[call->input]));
 }
 
-/* Finds or adds the call's operand, in the chain of those of its input. */
-static size_t operand_of(Aggregation *aggregation, const AggregateCall *call, size_t *chain) {
-    for (size_t twin = *chain; twin; twin = aggregation->operands[twin - 1].older) {
-        const AggregateCall *other = aggregation->operands[twin - 1].call;
-        if (calls_share_filter(call, other) && call_needs_set(call) == call_needs_set(other))
-            return twin - 1;
+/* Calls with the same input and filter share an operand, unless only one of them needs a set. */
+static Status find_operand(Aggregation *aggregation, const AggregateCall *call, Map *known,
+                           size_t *operand) {
+    size_t identity[] = {call->input, call->filtered ? call->filter : NO_INPUT,
+                         call_needs_set(call)};
+    size_t *entry =
+        map_entry(known, &aggregation->arena, (Text){(const char *)identity, sizeof identity});
+    if (!entry) return TOTUM_MEMORY;
+    if (*entry == ABSENT) {
+        *entry = aggregation->shape.input_count++;
+        aggregation->operands[*entry] = (Operand){.call = call};
     }
-    size_t index = aggregation->shape.input_count++;
-    aggregation->operands[index] = (Operand){.call = call, .older = *chain};
-    *chain = index + 1;
-    return index;
+    *operand = *entry;
+    return TOTUM_OK;
 }
 
 static Status shape_result(Aggregation *aggregation) {
@@ -44,18 +48,18 @@ static Status shape_result(Aggregation *aggregation) {
     size_t count = given->call_count;
     AggregateCall *calls = arena_copy(arena, given->calls, count * sizeof *calls);
     Type *types = arena_allocate(arena, count * sizeof *types);
-    size_t *chains = arena_zeroed(arena, (given->input_count + 1) * sizeof *chains);
     Operand *operands = arena_allocate(arena, count * sizeof *operands);
-    if (!calls || !types || !chains || !operands) return TOTUM_MEMORY;
+    if (!calls || !types || !operands) return TOTUM_MEMORY;
     aggregation->operands = operands;
     aggregation->shape = (GroupingShape){given->keys, given->key_count, types, 0, calls, count};
     /* The rows of sets are not the input's, so with them even count() needs an operand. */
     bool counts_marks = has_sets(given);
+    Map known = {0};
     for (size_t i = 0; i < count; i++) {
         const AggregateCall *call = &given->calls[i];
         if (call->input == NO_INPUT && !call->filtered && !counts_marks) continue;
-        size_t operand =
-            operand_of(aggregation, call, &chains[size_min(call->input, given->input_count)]);
+        size_t operand;
+        TRY(find_operand(aggregation, call, &known, &operand));
         types[operand] = is_marked(given, call) ? MARK : given->inputs[call->input];
         calls[i].input = operand;
         calls[i].filtered = false;
@@ -75,12 +79,10 @@ static size_t share_of_result(const Aggregation *aggregation) {
     return run_share(aggregation->run) / size_min(count_sets(aggregation) + 1, 3);
 }
 
-static size_t share_of_set(const Aggregation *aggregation) {
-    return (run_share(aggregation->run) - share_of_result(aggregation)) / count_sets(aggregation);
-}
-
 static Status open_sets(Aggregation *aggregation) {
     const GroupingShape *given = aggregation->given;
+    size_t share = (run_share(aggregation->run) - share_of_result(aggregation)) /
+                   size_max(count_sets(aggregation), 1);
     for (size_t i = 0; i < aggregation->shape.input_count; i++) {
         Operand *operand = &aggregation->operands[i];
         if (!call_needs_set(operand->call)) continue;
@@ -90,8 +92,7 @@ static Status open_sets(Aggregation *aggregation) {
             keys[key] = given->keys[key];
         keys[given->key_count] = given->inputs[operand->call->input];
         operand->set_shape = (GroupingShape){.keys = keys, .key_count = given->key_count + 1};
-        TRY(grouping_open(&operand->set_shape, aggregation->run, share_of_set(aggregation),
-                          &operand->set));
+        TRY(grouping_open(&operand->set_shape, aggregation->run, share, &operand->set));
         aggregation->set_count++;
     }
     return TOTUM_OK;

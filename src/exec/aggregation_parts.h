@@ -7,7 +7,6 @@
 /* An input of the result's grouping. */
 typedef struct Operand {
     const AggregateCall *call; /* the first that reads it */
-    size_t older;              /* the previous operand of the same input, numbered from 1 */
     GroupingShape set_shape;
     Grouping *set; /* NULL without DISTINCT, and once it is drained */
 } Operand;

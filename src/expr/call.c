@@ -48,6 +48,20 @@ static Status fold(ExprPool *pool, const Expr *draft, const Expr **out) {
     return status;
 }
 
+/* A list that names an earlier one twice doubles with each alias. Past this many inner elements it
+ * is left to the run, which makes only what is used. */
+enum { MOST_FOLDED_ELEMENTS = 1 << 16 };
+
+static bool is_too_large_to_fold(const Expr *draft) {
+    if (draft->function != &FUNCTIONS[FUNCTION_LIST]) return false;
+    size_t count = 0;
+    for (size_t i = 0; i < draft->argument_count; i++)
+        for (const Vector *list = draft->arguments[i]->literal; list->type->kind == TYPE_LIST;
+             list = list->children)
+            count += list->children->length;
+    return count > MOST_FOLDED_ELEMENTS;
+}
+
 Status make_call(ExprPool *pool, const Function *function, const Expr *const *arguments,
                  size_t count, const Type *type, Span span, const Expr **out) {
     Expr draft = {.kind = EXPR_CALL,
@@ -61,7 +75,7 @@ Status make_call(ExprPool *pool, const Function *function, const Expr *const *ar
     for (size_t i = 0; i < count; i++)
         constant &= arguments[i]->kind == EXPR_LITERAL;
     const Expr *folded = NULL;
-    if (constant) TRY(fold(pool, &draft, &folded));
+    if (constant && !is_too_large_to_fold(&draft)) TRY(fold(pool, &draft, &folded));
     if (!folded) return pool_intern(pool, &draft, out);
     *out = folded;
     return TOTUM_OK;

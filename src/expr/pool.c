@@ -1,5 +1,8 @@
 #include "expr/pool.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "column/copy.h"
 #include "column/value_text.h"
 
@@ -11,9 +14,7 @@ static uint64_t mix(uint64_t hash, uint64_t word) {
 }
 
 static uint64_t mix_text(uint64_t hash, Text text) {
-    for (size_t i = 0; i < text.length; i++)
-        hash = mix(hash, (uint8_t)text.bytes[i]);
-    return hash;
+    return XXH3_64bits_withSeed(text.bytes, text.length, hash);
 }
 
 static Text literal_bytes(const Vector *literal) {
@@ -56,9 +57,10 @@ static bool same_element(const Vector *a, size_t i, const Vector *b, size_t j) {
     return true;
 }
 
+/* An address in the library is the seed, so that no fixed set of literals collides. */
 static uint64_t hash_of(const Expr *expr) {
     const Type *type = &expr->type;
-    uint64_t hash = mix(mix(expr->kind, type->kind), type->width);
+    uint64_t hash = mix(mix(mix((uintptr_t)&NO_ROWS_VALID, expr->kind), type->kind), type->width);
     hash = mix(mix(hash, (uint64_t)type->precision), (uint64_t)type->scale);
     if (expr->kind == EXPR_COLUMN) return mix_text(mix(hash, expr->column), text_of(expr->name));
     if (expr->kind == EXPR_LITERAL) return mix_element(hash, expr->literal, 0);

@@ -36,8 +36,21 @@ static const char *replacement(Text text, size_t at) {
     }
 }
 
+/* Where the first byte from `at` on lies that may have to be written in another way. */
+static size_t end_of_plain(Text text, size_t at) {
+    while (at < text.length &&
+           (is_alphanumeric(text.bytes[at]) ||
+            (is_printable_ascii(text.bytes[at]) && !replacement(text, at) && !is_markup(text, at))))
+        at++;
+    return at;
+}
+
 static void put_text(Page *page, Text text) {
-    for (size_t at = 0; at < text.length;) {
+    for (size_t at = 0;;) {
+        size_t start = at;
+        at = end_of_plain(text, at);
+        buffer_append(&page->text, (Text){text.bytes + start, at - start});
+        if (at == text.length) return;
         Glyph glyph = first_glyph((Text){text.bytes + at, text.length - at});
         const char *other = replacement(text, at);
         if (is_markup(text, at)) page_put(page, "\\");
