@@ -259,11 +259,15 @@ static Status read_kind(Reading *reading, uint64_t kind, FlatTable table, DType 
 
 static Status read_dtype(Reading *reading, FlatTable table, DType *out) {
     TRY(spend(reading, FLAT_OFFSET_BYTES));
-    if (++reading->depth > LIMIT_NESTING)
+    uint64_t kind = flat_unsigned(table, 0, 1, 0);
+    size_t above = reading->depth;
+    /* A struct at the root is the table, and its columns are the first level. */
+    reading->depth = above + 1 + (above == 0 && kind != DTYPE_STRUCT);
+    if (reading->depth > 1 + LIMIT_NESTING)
         return VORTEX_FAIL(reading->place, TOTUM_LIMIT, "its types nest more than %d deep",
                            LIMIT_NESTING);
-    TRY(read_kind(reading, flat_unsigned(table, 0, 1, 0), flat_table(table, 1), out));
-    reading->depth--;
+    TRY(read_kind(reading, kind, flat_table(table, 1), out));
+    reading->depth = above;
     return TOTUM_OK;
 }
 
