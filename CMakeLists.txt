@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
-project(totum VERSION 0.1.0 LANGUAGES C CXX)
+project(totum VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Exact, reproducible aggregation over columnar data")
 
 option(TOTUM_TESTS "Build the tests and benchmarks" OFF)
 option(TOTUM_PYTHON "Build the Python package" OFF)
@@ -44,13 +45,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(totum ${cli_sources})
 target_link_libraries(totum PRIVATE totum_static)
 
-include(GNUInstallDirs)
-install(TARGETS totum COMPONENT command)
-install(FILES share/totum.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT command)
-install(FILES share/totum.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
-        RENAME totum COMPONENT command)
-install(FILES share/_totum DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions COMPONENT command)
-install(FILES share/functions_totum.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/totum COMPONENT command)
+include(cmake/install.cmake)
 
 if(TOTUM_PYTHON)
   find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
