@@ -8,7 +8,7 @@
 #include <zstd.h>
 
 #include "source/codec/contexts.h"
-#include "source/snappy.h"
+#include "source/codec/snappy.h"
 
 typedef struct Block {
     const char *in;

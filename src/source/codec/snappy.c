@@ -1,4 +1,4 @@
-#include "source/snappy.h"
+#include "source/codec/snappy.h"
 
 /* A kernel may slow down, or stop, this far from the end of its output. */
 enum { KERNEL_MARGIN = 2 << 10 };

@@ -1,7 +1,7 @@
 /* Snappy's raw format. It is Parquet's usual codec, and most of the time of a query on such a file.
  */
-#ifndef TOTUM_SOURCE_SNAPPY_H
-#define TOTUM_SOURCE_SNAPPY_H
+#ifndef TOTUM_SOURCE_CODEC_SNAPPY_H
+#define TOTUM_SOURCE_CODEC_SNAPPY_H
 
 #include "kernel/unpack_snappy.h"
 
