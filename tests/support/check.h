@@ -6,8 +6,13 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include <cmocka.h>
+
+static inline void assert_holds(const char *text, const char *part) {
+    if (!strstr(text, part)) fail_msg("expected \"%s\" in \"%s\"", part, text);
+}
 
 typedef struct Random {
     uint64_t state;

@@ -18,18 +18,33 @@ Answer ask_file(const char *path, const char *query, Budget *budget) {
     return answer;
 }
 
+/* Gives whether an allocation failed, so that there may be a later one to try. */
+static bool judge(Answer answer, const Budget *budget, const char *rows) {
+    if (answer.status == TOTUM_OK || !budget_has_failed(budget))
+        expect_rows(answer, rows);
+    else
+        expect_error(answer, TOTUM_MEMORY, "out of memory");
+    assert_int_equal(budget->bytes, 0);
+    return budget_has_failed(budget);
+}
+
 void fail_each_allocation_in_file(const char *path, const char *query) {
     Answer whole = ask_file(path, query, &(Budget){.failing = -1});
     assert_int_equal(whole.status, TOTUM_OK);
     for (long failing = 0;; failing++) {
         Budget budget = {.failing = failing};
-        Answer answer = ask_file(path, query, &budget);
-        if (answer.status == TOTUM_OK || !budget_has_failed(&budget))
-            expect_rows(answer, whole.text);
-        else
-            expect_error(answer, TOTUM_MEMORY, "out of memory");
-        assert_int_equal(budget.bytes, 0);
-        if (!budget_has_failed(&budget)) break;
+        if (!judge(ask_file(path, query, &budget), &budget, whole.text)) break;
     }
     free(whole.text);
+}
+
+void fail_each_allocation_in_stream(struct ArrowArrayStream (*make)(void), const char *settings,
+                                    const char *query, const char *rows) {
+    totum_options *options = options_of(settings);
+    for (long failing = 0;; failing++) {
+        Budget budget = {.failing = failing};
+        budget_impose(&budget, options);
+        if (!judge(ask_stream(query, make(), options), &budget, rows)) break;
+    }
+    totum_options_free(options);
 }

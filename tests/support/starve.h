@@ -1,4 +1,4 @@
-/* Querying a file while allocations fail. */
+/* Querying a file or a stream while allocations fail. */
 #ifndef TOTUM_TESTS_STARVE_H
 #define TOTUM_TESTS_STARVE_H
 
@@ -10,5 +10,7 @@ Answer ask_file(const char *path, const char *query, Budget *budget);
 
 /* Each run must give the whole answer or run out of memory, and leak nothing. */
 void fail_each_allocation_in_file(const char *path, const char *query);
+void fail_each_allocation_in_stream(struct ArrowArrayStream (*make)(void), const char *settings,
+                                    const char *query, const char *rows);
 
 #endif

@@ -12,6 +12,7 @@
 #include "support/budget.h"
 #include "support/check.h"
 #include "support/query.h"
+#include "support/starve.h"
 
 static struct ArrowArrayStream doubles(const double *values, size_t length) {
     ArrowColumn column = arrow_named("v", arrow_fixed("g", values, 8, length, NULL));
@@ -158,24 +159,6 @@ static void the_host_can_cancel(void **state) {
     totum_options_free(options);
 }
 
-static void fail_each_allocation(const char *settings, const char *query, const char *rows) {
-    totum_options *options = options_of(settings);
-    for (long failing = 0;; failing++) {
-        Budget budget = {.failing = failing};
-        budget_impose(&budget, options);
-        Answer answer = ask_stream(query, one_two_three(), options);
-        if (answer.status == TOTUM_OK)
-            expect_rows(answer, rows);
-        else
-            expect_error(answer, TOTUM_MEMORY, "out of memory");
-        assert_int_equal(budget.bytes, 0);
-        if (budget.calls > failing) continue;
-        assert_int_equal(answer.status, TOTUM_OK);
-        break;
-    }
-    totum_options_free(options);
-}
-
 static void any_allocation_may_fail(void **state) {
     (void)state;
     Path path = write_csv_file("k,v\n", "a,1\nb,2.5\n", 2, "a,\n");
@@ -189,8 +172,9 @@ static void any_allocation_may_fail(void **state) {
         {"SELECT sum(a) FROM (VALUES (9223372036854775807), (1)) x(a)", "\n"},
         {of_file, "a,2.0,a\nb,5.0,b\n"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        fail_each_allocation("threads=1", cases[i][0], cases[i][1]);
-        fail_each_allocation("threads=3 morsel-rows=1", cases[i][0], cases[i][1]);
+        fail_each_allocation_in_stream(one_two_three, "threads=1", cases[i][0], cases[i][1]);
+        fail_each_allocation_in_stream(one_two_three, "threads=3 morsel-rows=1", cases[i][0],
+                                       cases[i][1]);
     }
     unlink(path.text);
 }

@@ -8,6 +8,7 @@
 #include "support/budget.h"
 #include "support/check.h"
 #include "support/query.h"
+#include "support/starve.h"
 
 static const Type NOTHING = {.kind = TYPE_NULL};
 static const Type BOOLEAN = {.kind = TYPE_BOOLEAN};
@@ -152,23 +153,6 @@ static struct ArrowArrayStream seven_words(void) {
     return arrow_stream(&batch, 1, NULL);
 }
 
-static void fail_each_allocation(const char *settings, const char *query, const char *rows) {
-    totum_options *options = options_of(settings);
-    bool has_failed = true;
-    for (long failing = 0; has_failed; failing++) {
-        Budget budget = {.failing = failing};
-        budget_impose(&budget, options);
-        Answer answer = ask_stream(query, seven_words(), options);
-        has_failed = budget_has_failed(&budget);
-        if (answer.status == TOTUM_OK || !has_failed)
-            expect_rows(answer, rows);
-        else
-            expect_error(answer, TOTUM_MEMORY, "out of memory");
-        assert_int_equal(budget.bytes, 0);
-    }
-    totum_options_free(options);
-}
-
 static void any_allocation_may_fail(void **state) {
     (void)state;
     const char *const cases[][2] = {
@@ -176,8 +160,10 @@ static void any_allocation_may_fail(void **state) {
         {"SELECT w FROM t ORDER BY length(w) LIMIT 3 OFFSET 1", "d\naa\nab\n"},
         {"SELECT upper(w) FROM (SELECT w FROM t LIMIT 4 OFFSET 1) WHERE w > 'b'", "BB\nC\n"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        fail_each_allocation("force-spill=true threads=1", cases[i][0], cases[i][1]);
-        fail_each_allocation("force-spill=true threads=3 morsel-rows=1", cases[i][0], cases[i][1]);
+        fail_each_allocation_in_stream(seven_words, "force-spill=true threads=1", cases[i][0],
+                                       cases[i][1]);
+        fail_each_allocation_in_stream(seven_words, "force-spill=true threads=3 morsel-rows=1",
+                                       cases[i][0], cases[i][1]);
     }
 }
 

@@ -92,10 +92,6 @@ static const char *explained(Bench *bench, const char *text) {
     return bench->text.bytes;
 }
 
-static void assert_holds(const char *text, const char *part) {
-    if (!strstr(text, part)) fail_msg("expected \"%s\" in \"%s\"", part, text);
-}
-
 static void both_languages_give_one_rewritten_plan(void **state) {
     const char *expected = "project\n"
                            "  region: text\n"

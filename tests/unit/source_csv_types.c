@@ -90,10 +90,6 @@ static const Rule RULES[] = {
     {"2025-04-03", "13/04/25", "text", "[2025-04-03]", "[13/04/25]", "--date-format"},
 };
 
-static void assert_holds(const char *text, const char *part) {
-    if (!strstr(text, part)) fail_msg("expected '%s' in '%s'", part, text);
-}
-
 /* Wide rows of `early`, and then one of `late`. A hundred of them outrun the sample. */
 static void check_order(const Rule *rule, bool swapped, size_t repeats, CpuLevel level) {
     const char *cells[] = {rule->first, rule->second};
