@@ -157,9 +157,7 @@ static inline Words by_month(const uint8_t *table, Words month) {
 }
 
 SPECIALISED WordMask read_dates(Lanes lanes, Words *values) {
-    /* In a year that is not a leap year: the days of a month, and those before it beyond 28 each.
-     */
-    static const uint8_t LENGTHS[16] = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    /* The days before a month, beyond 28 for each earlier one. */
     static const uint8_t EXTRA[16] = {0, 0, 3, 3, 6, 8, 11, 13, 16, 19, 21, 24, 26};
     enum { DAYS_FROM_YEAR_0_TO_1970 = 719528 };
     uint64_t dashes = UINT64_C(0xFF0000FF00000000);
@@ -178,7 +176,8 @@ SPECIALISED WordMask read_dates(Lanes lanes, Words *values) {
                     (DAYS_FROM_YEAR_0_TO_1970 - 1);
     *values = to_year + words_multiply_halves(month - 1, words_of(28)) + by_month(EXTRA, month) +
               day - words_keep(is_within(month, 1, 2), leap_day);
-    Words length = by_month(LENGTHS, month) + words_keep(words_equal(month, words_of(2)), leap_day);
+    Words length =
+        by_month(MONTH_DAYS, month) + words_keep(words_equal(month, words_of(2)), leap_day);
     return words_equal(lanes.length, words_of(10)) & is_zero(excess(digits)) &
            words_equal(lanes.word & dashes, words_of(EACH_BYTE('-' ^ '0') & dashes)) &
            is_within(month, 1, 12) & words_below(day, length);

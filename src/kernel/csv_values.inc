@@ -120,9 +120,10 @@ SPECIALISED bool read_float(Text cell, char mark, double *value) {
     return true;
 }
 
+/* In a year that is not a leap year, by month from 1; the rest fit no day. */
+static const uint8_t MONTH_DAYS[16] = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+
 SPECIALISED bool read_date(Text cell, int32_t *value) {
-    /* In a year that is not a leap year, by month from 1; the rest fit no day. */
-    static const uint8_t LENGTHS[16] = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
     static const uint16_t BEFORE[16] = {0, 0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
     enum { CYCLE_YEARS = 400, DAYS_FROM_MINUS_399_TO_1970 = 865259 };
     uint64_t word = load_digits(cell.bytes);
@@ -140,7 +141,7 @@ SPECIALISED bool read_date(Text cell, int32_t *value) {
     *value = (int32_t)days - DAYS_FROM_MINUS_399_TO_1970;
     return (cell.length == 10) & ((word & dashes) == (EACH_BYTE('-' ^ '0') & dashes)) &
            !non_digits(digits) & (month <= 12) &
-           (day - 1 < (uint32_t)LENGTHS[month & 15] + (is_leap & (month == 2)));
+           (day - 1 < (uint32_t)MONTH_DAYS[month & 15] + (is_leap & (month == 2)));
 }
 
 typedef enum Spelling { AS_BARE_TEXT, AS_TEXT, AS_WHOLE, AS_DECIMAL, AS_FLOAT, AS_DATE } Spelling;

@@ -1,5 +1,6 @@
 /* Short texts in Arrow's layout lie end to end, so one load holds a vector's worth of them, and one
  * byte expansion moves each to its own field. */
+#include "kernel/byte_places.h"
 #include "kernel/key_text.h"
 #include "kernel/simd.h"
 
@@ -13,9 +14,7 @@ SPECIALISED __m512i spread_lengths(__m512i lengths, size_t size, __m512i places)
 /* Returns how many rows it packed, or SIZE_MAX where one was too long. */
 SPECIALISED size_t pack_rows(size_t size, Vector text, KeyField field) {
     size_t step = 64 / size;
-    __m512i places = _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928,
-                                      0x2726252423222120, 0x1F1E1D1C1B1A1918, 0x1716151413121110,
-                                      0x0F0E0D0C0B0A0908, 0x0706050403020100);
+    __m512i places = byte_places();
     __m512i in_field = _mm512_and_si512(places, _mm512_set1_epi8((char)(size - 1)));
     __mmask64 lasts = _mm512_cmpeq_epi8_mask(in_field, _mm512_set1_epi8((char)(size - 1)));
     __mmask16 used = (__mmask16)((1U << step) - 1);

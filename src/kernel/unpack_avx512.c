@@ -1,26 +1,5 @@
-#include <immintrin.h>
-
 #include "kernel/unpack.inc"
-
-/* 16 numbers fill whole bytes, so each lane finds its own in the same two words every time. */
-static void bits(const uint8_t *bytes, size_t width, size_t first, size_t count, uint32_t *out) {
-    __m512i lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    __m512i starts = _mm512_add_epi32(_mm512_mullo_epi16(lanes, _mm512_set1_epi32((int)width)),
-                                      _mm512_set1_epi32((int)(first * width % 8)));
-    __m512i low = _mm512_srli_epi32(starts, 5);
-    __m512i high = _mm512_add_epi32(low, _mm512_set1_epi32(1));
-    __m512i right = _mm512_and_si512(starts, _mm512_set1_epi32(31));
-    __m512i left = _mm512_sub_epi32(_mm512_set1_epi32(32), right);
-    __m512i mask = _mm512_set1_epi32((int)((UINT64_C(1) << width) - 1));
-    bytes += first * width / 8;
-    for (size_t i = 0; i < count; i += 16, bytes += 2 * width) {
-        __m512i words = _mm512_loadu_si512(bytes);
-        __m512i numbers =
-            _mm512_or_si512(_mm512_srlv_epi32(_mm512_permutexvar_epi32(low, words), right),
-                            _mm512_sllv_epi32(_mm512_permutexvar_epi32(high, words), left));
-        _mm512_storeu_si512(out + i, _mm512_and_si512(numbers, mask));
-    }
-}
+#include "kernel/unpack_x86.inc"
 
 /* A dictionary of up to four vectors stays in registers. */
 SPECIALISED void look_up_few(const char *values, size_t size, size_t width, const uint32_t *codes,

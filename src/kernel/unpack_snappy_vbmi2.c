@@ -2,6 +2,7 @@
  * for a start, and the chain from byte 0 is then followed in steps that double. */
 #include <immintrin.h>
 
+#include "kernel/byte_places.h"
 #include "kernel/unpack_snappy.h"
 
 enum { ELEMENTS = 16, LONGEST_COPY = 64, OVERRUN = 32 };
@@ -24,9 +25,7 @@ static inline __m512i words_of(int word) {
 /* Where the next element would start, for each byte. One that is not for this loop points to
  * itself. */
 static inline __m512i successors(__m512i bytes) {
-    __m512i places = _mm512_setr_epi64(0x0706050403020100, 0x0F0E0D0C0B0A0908, 0x1716151413121110,
-                                       0x1F1E1D1C1B1A1918, 0x2726252423222120, 0x2F2E2D2C2B2A2928,
-                                       0x3736353433323130, 0x3F3E3D3C3B3A3938);
+    __m512i places = byte_places();
     __m512i upper = _mm512_and_si512(_mm512_srli_epi16(bytes, 2), bytes_of(63));
     __m512i sizes = _mm512_permutexvar_epi8(bytes, words_of(0x40030202));
     sizes = _mm512_mask_add_epi8(sizes, _mm512_testn_epi8_mask(bytes, bytes_of(3)), sizes, upper);
