@@ -1,4 +1,4 @@
-/* What aggregation.c and aggregation_states.c share. */
+/* What the aggregation*.c files share. */
 #ifndef TOTUM_EXEC_AGGREGATION_PARTS_H
 #define TOTUM_EXEC_AGGREGATION_PARTS_H
 
