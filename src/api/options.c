@@ -173,8 +173,8 @@ static Status set_option(totum_options *options, Setting setting) {
     error_describe(setting.error, TOTUM_USAGE, NO_SPAN, "there is no option '%s'", name);
     error_hint(setting.error,
                "the options are nans, overflow, threads, cpu, statistics, temp-dir, key-order, "
-               "memory-limit, zone-rows, width, max-rows, color, "
-               "bars, delimiter, decimal, encoding, skip, no-header, null, type and date-format");
+               "memory-limit, zone-rows, width, max-rows, wrap, color, bars, delimiter, "
+               "decimal, encoding, skip, no-header, null, type and date-format");
     return TOTUM_USAGE;
 }
 

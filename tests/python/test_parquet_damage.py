@@ -51,6 +51,7 @@ def failure(path, data, sql="SELECT * FROM t"):
 
 
 @pytest.mark.parametrize(("columns", "options"), LAYOUTS, ids=range(len(LAYOUTS)))
+@pytest.mark.filterwarnings("ignore:.*expected UTF-8")
 def test_changed_bytes(path, columns, options):
     """Without checksums a changed value cannot be noticed, but no row may come or go."""
     data = written(TABLE.select(columns), **options)
