@@ -35,6 +35,8 @@ Status member_open(const FileTable *table, const Member *member, OpenMember *ope
         TRY(stream_source_open(member->stream, member->path, table->run, &source));
     } else {
         TRY(open_input(table->run, member, open, error));
+        /* It was opened before, and what is left of a CSV file would pass for the whole. */
+        if (open->input.size < member->size) return input_changed(member->path, error);
         TRY(sidecar_open_source(table->run, &open->input, &table->csv, &source, error));
     }
     open->source = source;
