@@ -1,4 +1,5 @@
 /* totum_index: from a path and the caller's aggregates to a sidecar for each file. */
+#include <errno.h>
 #include <sys/stat.h>
 
 #include "api/call.h"
@@ -55,7 +56,7 @@ static Status index_path(Job *job, const char *path, IndexRequest *request, Tabl
         return TOTUM_USAGE;
     }
     Listing listing = {&path, 1};
-    request->csv.is_one_of_many = exists ? S_ISDIR(facts.st_mode) : is_pattern(path);
+    request->csv.is_one_of_many = exists ? S_ISDIR(facts.st_mode) : is_glob(path, errno);
     if (request->csv.is_one_of_many)
         TRY(list_files(&job->run, path, exists, &job->arena, &listing, error));
     if (!listing.count) return FAIL(error, TOTUM_IO, "'%s' has no file to index", path);

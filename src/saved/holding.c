@@ -1,5 +1,6 @@
 #include "saved/holding.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 
 #include "source/codec/unpack.h"
@@ -13,11 +14,11 @@ static Status add_holding(Holding holding, Arena *arena, List *holdings) {
 
 Status holdings_list(const char *path, Piped *piped, Run *run, Arena *arena, List *holdings,
                      Error *error) {
-    struct stat facts;
-    bool exists = stat(path, &facts) == 0;
     if (path_comes_once(path))
         return add_holding((Holding){.path = path, .piped = piped}, arena, holdings);
-    if (exists ? !S_ISDIR(facts.st_mode) : !is_pattern(path))
+    struct stat facts;
+    bool exists = stat(path, &facts) == 0;
+    if (exists ? !S_ISDIR(facts.st_mode) : !is_glob(path, errno))
         return add_holding((Holding){.path = path}, arena, holdings);
     Listing listing;
     TRY(list_with_states(run, path, exists, arena, &listing, error));

@@ -44,6 +44,15 @@ typedef struct Walk {
     size_t capacity;
 } Walk;
 
+/* After any other failure of stat, nobody knows what the name stands for. */
+static bool means_absent(int number) {
+    return number == ENOENT || number == ENOTDIR || number == ENAMETOOLONG;
+}
+
+bool is_glob(const char *path, int failure) {
+    return is_pattern(path) && means_absent(failure);
+}
+
 size_t existing_prefix(const char *path) {
     char start[PATH_MAX];
     size_t length = 0;
@@ -51,7 +60,7 @@ size_t existing_prefix(const char *path) {
         memcpy(start, path, (size_t)(slash - path));
         start[slash - path] = '\0';
         struct stat facts;
-        if (stat(start, &facts) != 0) break;
+        if (stat(start, &facts) != 0 && means_absent(errno)) break;
         length = (size_t)(slash - path);
     }
     return length;
@@ -125,19 +134,26 @@ static Status add_file(Walk *walk, const char *path) {
     return TOTUM_OK;
 }
 
-/* A link that leads nowhere passes for a file, so that opening it tells of the loss. */
+/* A link that leads nowhere passes for a file, so that opening it tells of the loss. Gives
+ * DT_UNKNOWN, with errno set, where it cannot be followed. */
 static int kind_of(DIR *folder, const struct dirent *entry) {
     struct stat facts;
     if (entry->d_type != DT_LNK && entry->d_type != DT_UNKNOWN) return entry->d_type;
     if (fstatat(dirfd(folder), entry->d_name, &facts, 0) == 0) return IFTODT(facts.st_mode);
-    return errno == ELOOP ? DT_LNK : DT_REG;
+    return errno == ELOOP ? DT_LNK : means_absent(errno) ? DT_REG : DT_UNKNOWN;
 }
 
-static Status take_entry(Walk *walk, Folder above, DIR *folder, const struct dirent *entry) {
+static Status take_entry(Walk *walk, Folder above, DIR *folder, const struct dirent *entry,
+                         Error *error) {
     const char *name = entry->d_name;
     Places places = advance(walk, above.places, name);
     if (!places || strcmp(name, ".") == 0 || strcmp(name, "..") == 0) return TOTUM_OK;
     int kind = kind_of(folder, entry);
+    if (kind == DT_UNKNOWN) {
+        int failure = errno;
+        const char *path = arena_printf(&walk->scratch, "%s%s", above.path, name);
+        return path ? input_fail("open", path, failure, error) : TOTUM_MEMORY;
+    }
     if (kind == DT_DIR)
         return enqueue(walk, entry->d_type == DT_LNK ? &walk->linked : &walk->plain,
                        arena_printf(&walk->scratch, "%s%s/", above.path, name), places);
@@ -161,7 +177,7 @@ static Status take_entries(Walk *walk, Folder above, DIR *folder, Error *error) 
         errno = 0;
         const struct dirent *entry = readdir(folder);
         if (!entry) return errno ? input_fail("list", above.path, errno, error) : TOTUM_OK;
-        TRY(take_entry(walk, above, folder, entry));
+        TRY(take_entry(walk, above, folder, entry, error));
     }
     return TOTUM_OK;
 }

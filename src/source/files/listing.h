@@ -23,6 +23,9 @@ static inline bool is_pattern(const char *path) {
     return strpbrk(path, "*?[");
 }
 
+/* For a path on which stat failed with the errno `failure`: a file's own name may look like one. */
+bool is_glob(const char *path, int failure);
+
 /* The length of the longest start of `path` that names a folder and ends in a slash. */
 size_t existing_prefix(const char *path);
 

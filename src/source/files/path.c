@@ -60,7 +60,7 @@ Status path_list(Run *run, const char *path, Arena *arena, Listing *listing, Err
     bool exists = stat(path, &facts) == 0;
     int failure = errno;
     *listing = (Listing){0};
-    if (exists ? S_ISDIR(facts.st_mode) : is_pattern(path)) {
+    if (exists ? S_ISDIR(facts.st_mode) : is_glob(path, failure)) {
         TRY(list_files(run, path, exists, arena, listing, error));
         return listing->count ? TOTUM_OK : refuse_nothing(path, exists, arena, error);
     }
