@@ -16,6 +16,7 @@ void set_fault(totum_error *error, totum_status code, const char *hint, const ch
     __attribute__((format(printf, 4, 5)));
 
 #define FAULT(error, code, hint, ...) (set_fault(error, code, hint, __VA_ARGS__), (code))
+#define OUT_OF_MEMORY(error) FAULT(error, TOTUM_MEMORY, "", "out of memory")
 #define WRONG_CALL(error, hint, ...) FAULT(error, TOTUM_USAGE, hint, __VA_ARGS__)
 
 #endif

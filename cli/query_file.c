@@ -26,12 +26,13 @@ static size_t normalise(char *text, size_t length) {
 static totum_status read_start(const char *path, const char *what, size_t most, char **bytes,
                                size_t *size, totum_error *error) {
     *bytes = malloc(most);
-    if (!*bytes) return FAULT(error, TOTUM_MEMORY, "", "out of memory");
+    if (!*bytes) return OUT_OF_MEMORY(error);
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
     *size = file ? fread(*bytes, 1, most, file) : 0;
     int failure = !file || ferror(file) ? errno : 0;
     if (file && file != stdin) fclose(file);
     if (!failure) return TOTUM_OK;
+    if (failure == ENOMEM) return OUT_OF_MEMORY(error);
     return FAULT(error, TOTUM_IO, "", "cannot read the %s in '%s': %s", what, path,
                  strerror(failure));
 }

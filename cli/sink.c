@@ -57,6 +57,7 @@ static int examine(Sink *sink) {
 }
 
 static totum_status report(const Sink *sink, totum_error *error) {
+    if (sink->failure == ENOMEM) return OUT_OF_MEMORY(error);
     const char *reason = strerror(sink->failure);
     if (sink->path) return FAULT(error, TOTUM_IO, "", "cannot write '%s': %s", sink->path, reason);
     return FAULT(error, TOTUM_IO, "", "cannot write to standard output: %s", reason);
@@ -95,8 +96,12 @@ static int open_path(Sink *sink) {
         return ENAMETOOLONG;
     int descriptor =
         sink->replaces ? create_unfinished() : open(sink->path, O_WRONLY | O_APPEND | O_NOCTTY);
-    if (descriptor >= 0) sink->file = fdopen(descriptor, "w");
-    return sink->file ? 0 : errno;
+    if (descriptor < 0) return errno;
+    sink->file = fdopen(descriptor, "w");
+    if (sink->file) return 0;
+    int failure = errno;
+    close(descriptor);
+    return failure;
 }
 
 int sink_write(void *context, const char *bytes, size_t length) {

@@ -35,10 +35,11 @@ static Status set_decimal(CsvOptions *options, const char *value, Arena *arena, 
 }
 
 static Status set_encoding(CsvOptions *options, const char *value, Arena *arena, Error *error) {
-    if (!csv_is_encoding(value))
+    Status status = csv_check_encoding(value);
+    if (status == TOTUM_USAGE)
         return refuse("encoding", "a name that iconv -l lists, such as windows-1252 or utf-16",
                       value, error);
-    return keep(value, arena, &options->encoding);
+    return status == TOTUM_OK ? keep(value, arena, &options->encoding) : status;
 }
 
 static Status set_skip(CsvOptions *options, const char *value, Arena *arena, Error *error) {

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 Status input_fail(const char *action, const char *path, int number, Error *error) {
+    if (number == ENOMEM) return TOTUM_MEMORY;
     char room[128];
     error_describe(error, TOTUM_IO, NO_SPAN, "cannot %s '%s': %s", action, path,
                    strerror_r(number, room, sizeof room));

@@ -20,7 +20,8 @@ void input_close(Input *input);
 /* Reads exactly `length` bytes. Bytes beyond `size` are an `input` error. */
 Status input_read(const Input *input, uint64_t offset, size_t length, void *out, Error *error);
 
-/* Describes a system call on `path` that failed with `number`, and gives TOTUM_IO. */
+/* Describes a system call on `path` that failed with `number`, and gives TOTUM_IO; or, for ENOMEM,
+ * TOTUM_MEMORY. */
 Status input_fail(const char *action, const char *path, int number, Error *error);
 
 /* Says that the file changed while it was read, and gives TOTUM_IO. */

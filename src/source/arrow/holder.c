@@ -1,5 +1,7 @@
 #include "source/arrow/holder.h"
 
+#include <errno.h>
+
 struct StreamHolder {
     atomic_size_t references;
     Arena arena;
@@ -12,6 +14,7 @@ struct StreamHolder {
 };
 
 Status stream_failure(struct ArrowArrayStream *stream, int code, Error *error) {
+    if (code == ENOMEM) return TOTUM_MEMORY;
     const char *text = stream->get_last_error ? stream->get_last_error(stream) : NULL;
     if (text && *text) return FAIL(error, TOTUM_INPUT, "the Arrow stream failed: %s", text);
     return FAIL(error, TOTUM_INPUT, "the Arrow stream failed with error code %d", code);

@@ -118,7 +118,8 @@ static Status from_lz4_frame(Decompressor *decompressor, Block block) {
         size_t read = block.in_size;
         size_t written = block.out_size;
         awaited = LZ4F_decompress(decompressor->lz4, block.out, &written, block.in, &read, NULL);
-        if (LZ4F_isError(awaited) || read + written == 0) return TOTUM_INPUT;
+        if (LZ4F_isError(awaited)) return lz4_lacked_memory(awaited) ? TOTUM_MEMORY : TOTUM_INPUT;
+        if (read + written == 0) return TOTUM_INPUT;
         advance(&block, read, written);
     }
     return sound_if(awaited == 0 && block.out_size == 0);

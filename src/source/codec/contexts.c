@@ -2,6 +2,7 @@
 
 #define ZSTD_STATIC_LINKING_ONLY /* for a context with an allocator */
 #include <brotli/decode.h>
+#include <lz4frame.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -35,4 +36,9 @@ bool brotli_lacked_memory(const BrotliDecoderState *state) {
     BrotliDecoderErrorCode code = BrotliDecoderGetErrorCode(state);
     return code <= BROTLI_DECODER_ERROR_ALLOC_CONTEXT_MODES &&
            code >= BROTLI_DECODER_ERROR_ALLOC_BLOCK_TYPE_TREES;
+}
+
+/* The codes themselves are not in the library's stable interface. */
+bool lz4_lacked_memory(size_t outcome) {
+    return strcmp(LZ4F_getErrorName(outcome), "ERROR_allocation_failed") == 0;
 }

@@ -13,4 +13,7 @@ bool gzip_begin(struct z_stream_s *stream, Memory *memory);
 
 bool brotli_lacked_memory(const struct BrotliDecoderStateStruct *state);
 
+/* LZ4's stable interface takes no allocator, so a frame's buffers come from malloc. */
+bool lz4_lacked_memory(size_t outcome);
+
 #endif

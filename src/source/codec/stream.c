@@ -53,7 +53,7 @@ static Status step_lz4_frame(Streamer *streamer, Passage *in, Passage *out) {
                                      &read, NULL);
     if (LZ4F_isError(awaited)) {
         streamer->fault = LZ4F_getErrorName(awaited);
-        return TOTUM_INPUT;
+        return lz4_lacked_memory(awaited) ? TOTUM_MEMORY : TOTUM_INPUT;
     }
     in->at += read;
     out->at += made;

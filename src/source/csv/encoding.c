@@ -13,12 +13,13 @@ static bool open_converter(const char *name, iconv_t *converter) {
     return (intptr_t)*converter != -1;
 }
 
-bool csv_is_encoding(const char *name) {
+Status csv_check_encoding(const char *name) {
     iconv_t converter;
     /* No name would be the locale's encoding, and a suffix such as //IGNORE would drop bytes. */
-    if (!*name || strchr(name, '/') || !open_converter(name, &converter)) return false;
+    if (!*name || strchr(name, '/')) return TOTUM_USAGE;
+    if (!open_converter(name, &converter)) return errno == ENOMEM ? TOTUM_MEMORY : TOTUM_USAGE;
     iconv_close(converter);
-    return true;
+    return TOTUM_OK;
 }
 
 static Status convert(Run *run, const Input *input, const char *encoding, iconv_t converter,

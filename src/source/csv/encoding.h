@@ -5,8 +5,8 @@
 #include "base/run.h"
 #include "source/input.h"
 
-/* Whether iconv can read it. */
-bool csv_is_encoding(const char *name);
+/* Gives TOTUM_USAGE, for the caller to describe, unless iconv can read it; or TOTUM_MEMORY. */
+Status csv_check_encoding(const char *name);
 
 /* Writes `input` as UTF-8 to a new spool, which the caller closes, also after a failure. */
 Status csv_recode(Run *run, const Input *input, const char *encoding, Input *spool, Error *error);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/temp.h"
 #include "source/input.h"
 
 static char *name_beside(const char *path, const char *name, Arena *arena) {
@@ -24,11 +25,7 @@ Status replace_check(const char *path, Arena *arena, Error *error) {
 /* These give an errno, or 0. */
 
 static int fill(int descriptor, Text bytes, const struct stat *like) {
-    for (size_t done = 0; done < bytes.length;) {
-        ssize_t count = write(descriptor, bytes.bytes + done, bytes.length - done);
-        if (count < 0) return errno;
-        done += (size_t)count;
-    }
+    if (!temp_write(descriptor, 0, bytes.bytes, bytes.length)) return errno;
     bool same_group = fchown(descriptor, like->st_uid, like->st_gid) == 0 ||
                       fchown(descriptor, (uid_t)-1, like->st_gid) == 0;
     /* Some file systems have no permissions to set. */
