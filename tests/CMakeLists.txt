@@ -25,6 +25,7 @@ target_link_libraries(case_runner PRIVATE totum_shared)
 add_executable(example_summary ../examples/summary.c)
 target_link_libraries(example_summary PRIVATE totum_shared)
 
+add_subdirectory(faults)
 add_subdirectory(fuzz)
 add_subdirectory(new_aggregate)
 

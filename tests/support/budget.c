@@ -4,10 +4,11 @@
 
 static void *allocate(void *context, size_t size) {
     Budget *budget = context;
-    if (budget->calls++ == budget->failing) return NULL;
+    void *block = budget->calls++ == budget->failing ? NULL : malloc(size);
+    if (!block) return NULL;
     long held = atomic_fetch_add(&budget->bytes, (long)size) + (long)size;
     if (held > budget->peak) budget->peak = held;
-    return malloc(size);
+    return block;
 }
 
 static void release(void *context, void *block, size_t size) {

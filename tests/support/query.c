@@ -5,15 +5,19 @@
 
 #include "support/check.h"
 
-totum_options *options_of(const char *settings) {
-    totum_options *options;
-    assert_int_equal(totum_options_new(&options, NULL), TOTUM_OK);
-    assert_int_equal(totum_options_set(options, "key-order", "true", NULL), TOTUM_OK);
+void options_apply(totum_options *options, const char *settings) {
     char name[32];
     char value[32];
     for (int taken; sscanf(settings, " %31[^=]=%31s%n", name, value, &taken) == 2;
          settings += taken)
         assert_int_equal(totum_options_set(options, name, value, NULL), TOTUM_OK);
+}
+
+totum_options *options_of(const char *settings) {
+    totum_options *options;
+    assert_int_equal(totum_options_new(&options, NULL), TOTUM_OK);
+    options_apply(options, "key-order=true");
+    options_apply(options, settings);
     return options;
 }
 

@@ -15,6 +15,7 @@ typedef struct Answer {
 
 /* Options with groups in key order, and `settings` such as "threads=4 morsel-rows=1". */
 totum_options *options_of(const char *settings);
+void options_apply(totum_options *options, const char *settings);
 
 /* The table is named t. The stream is moved. Free the answer's text. */
 Answer ask_frame(const char *query, const totum_frame *table, const totum_options *options);
