@@ -55,6 +55,13 @@ foreach(level scalar avx2 avx512 neon)
   add_cases(${level} cpu=${level})
 endforeach()
 
+# For `./dev test --threads`. The last two run out of memory on several threads.
+set(threaded_units api_threads column_parcels source_files)
+add_custom_target(threaded_tests)
+add_dependencies(threaded_tests case_runner ${threaded_units})
+set_tests_properties(${threaded_units} cases_threads_4_one_row_batches cases_constant_hash_merged
+                     cases_spilled_one_row_batches cases_cut_rows_spilled PROPERTIES LABELS threads)
+
 if(CMAKE_CROSSCOMPILING)
   include(cross/tests.cmake)
 endif()
