@@ -11,5 +11,4 @@ add_dependencies(cross_tests totum case_runner ${programs})
 add_test(NAME same_bits COMMAND bash ${CMAKE_CURRENT_LIST_DIR}/test_same_bits.sh
          ${TOTUM_NATIVE_BUILD} ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:totum>
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set_tests_properties(${programs} cases_scalar cases_neon cases_cut_rows_spilled same_bits
-                     PROPERTIES LABELS cross)
+set_tests_properties(${programs} cases_scalar cases_neon same_bits PROPERTIES LABELS cross)
