@@ -75,14 +75,24 @@ static size_t count_sets(const Aggregation *aggregation) {
 }
 
 /* Its rows grow wider with each set, so it keeps a third however many they are. */
-static size_t share_of_result(const Aggregation *aggregation) {
-    return run_share(aggregation->run) / size_min(count_sets(aggregation) + 1, 3);
+static size_t share_of_result(const Run *run, size_t sets) {
+    return run_share(run) / size_min(sets + 1, 3);
+}
+
+static size_t share_of_set(const Run *run, size_t sets) {
+    return (run_share(run) - share_of_result(run, sets)) / size_max(sets, 1);
+}
+
+size_t aggregation_most_threads(const PlanAggregate *aggregate, const Run *run) {
+    size_t sets = 0;
+    for (size_t i = 0; i < aggregate->measure_count; i++)
+        sets += call_needs_set(&aggregate->measures[i]);
+    return sets ? grouping_fair_workers(share_of_set(run, sets)) : SIZE_MAX;
 }
 
 static Status open_sets(Aggregation *aggregation) {
     const GroupingShape *given = aggregation->given;
-    size_t share = (run_share(aggregation->run) - share_of_result(aggregation)) /
-                   size_max(count_sets(aggregation), 1);
+    size_t share = share_of_set(aggregation->run, count_sets(aggregation));
     for (size_t i = 0; i < aggregation->shape.input_count; i++) {
         Operand *operand = &aggregation->operands[i];
         if (!call_needs_set(operand->call)) continue;
@@ -112,7 +122,7 @@ Status aggregation_open(const GroupingShape *shape, Run *run, Aggregation **out)
         TRY(shape_result(aggregation));
         TRY(open_sets(aggregation));
     }
-    return grouping_open(&aggregation->shape, run, share_of_result(aggregation),
+    return grouping_open(&aggregation->shape, run, share_of_result(run, aggregation->set_count),
                          &aggregation->result);
 }
 

@@ -26,6 +26,10 @@ Status aggregation_merge(Aggregation *aggregation, size_t worker, const Batch *b
  * a group has several: one for its other partials, and each of the rest for a part of one set. */
 Status aggregation_scan_states(Aggregation *aggregation, const Cut *cut, Scan **out, Error *error);
 
+/* Each thread holds a part of every set. Past this many, the parts would be so small that spilling
+ * them costs more than the threads gain. */
+size_t aggregation_most_threads(const PlanAggregate *aggregate, const Run *run);
+
 /* Whether a batch may have more than BATCH_ROWS rows. */
 bool aggregation_takes_long_batches(const GroupingShape *shape);
 

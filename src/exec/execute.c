@@ -322,6 +322,9 @@ static Status run_plan(Executor *executor, const Plan *plan, Table **out) {
 
 static Status execute(const Plan *plan, const Cut *cut, Run *run, Table **out, Error *error) {
     *out = NULL;
+    for (const Plan *step = plan; step; step = step->input)
+        if (step->kind == PLAN_AGGREGATE)
+            run->threads = size_min(run->threads, aggregation_most_threads(&step->aggregate, run));
     Executor executor = {
         .run = run, .error = error, .plan = plan, .cut = cut, .arena = {.memory = run->memory}};
     Status status = run_plan(&executor, plan, out);

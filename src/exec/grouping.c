@@ -49,6 +49,10 @@ static size_t workable_share(size_t share, size_t threads) {
     return share >= fair ? share : size_max(size_min(2 * share, fair), threads * LEAST_ALLOWANCE);
 }
 
+size_t grouping_fair_workers(size_t share) {
+    return size_max(share / (FAIR_ALLOWANCE / 2), 1); /* as workable_share may double it */
+}
+
 Status grouping_open(const GroupingShape *shape, Run *run, size_t share, Grouping **out) {
     Grouping *grouping = *out = memory_zeroed(
         run->memory, sizeof *grouping + most_workers(run) * sizeof *grouping->workers);

@@ -28,6 +28,9 @@ typedef struct Grouping Grouping;
 /* `share` is the bytes that its workers may hold between them. Past that, groups are spilled. */
 Status grouping_open(const GroupingShape *shape, Run *run, size_t share, Grouping **out);
 
+/* How many workers a set's share gives room to. More would spill every few batches. */
+size_t grouping_fair_workers(size_t share);
+
 /* `batch` holds the keys, which may be codes, and then the inputs. With keys it has at most
  * BATCH_ROWS rows; without, longer batches are faster. `selection` is a bitmap of the rows that
  * count, or NULL for all. Workers may call this at once, each under its own number. */

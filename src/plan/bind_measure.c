@@ -83,19 +83,35 @@ static const char *label_of(Arena *arena, const Measure *measure) {
         argument, measure->filter ? " FILTER (WHERE " : "", filter, measure->filter ? ")" : "");
 }
 
+/* Guarding a filter walks all of it, and any number of measures may name one long alias. */
+static Status add_inputs(Scope *scope, const Measure *measure, AggregateCall *call) {
+    Binder *binder = scope->binder;
+    ExprSet *inputs = &scope->measures.inputs;
+    const Expr *input = measure->argument;
+    const Expr *filter = measure->filter;
+    if (!filter) return input ? expr_set_add(inputs, binder->arena, input, &call->input) : TOTUM_OK;
+    size_t written[] = {(size_t)filter, call->nans, call->overflow};
+    size_t *place = map_entry(&scope->measures.guarded, &binder->scratch,
+                              (Text){(const char *)written, sizeof written});
+    if (!place) return TOTUM_MEMORY;
+    if (*place == ABSENT)
+        TRY(guard_terms(&scope->rows, &filter, &binder->attempt));
+    else
+        filter = ((const Expr **)inputs->exprs.items)[*place];
+    if (input) TRY(guard_value(&scope->rows, filter, &input, &binder->attempt));
+    if (input) TRY(expr_set_add(inputs, binder->arena, input, &call->input));
+    TRY(expr_set_add(inputs, binder->arena, filter, &call->filter));
+    *place = call->filter;
+    return TOTUM_OK;
+}
+
 /* Gives the measure's position among those of the scope, where a repeated one stands once. */
 static Status add_measure(Scope *scope, const Measure *measure, size_t *position) {
     Arena *arena = scope->binder->arena;
     Measures *measures = &scope->measures;
     AggregateCall call = measure->call;
     call.written = measures->written++;
-    const Expr *input = measure->argument;
-    const Expr *filter = measure->filter;
-    Error *error = &scope->binder->attempt;
-    if (filter) TRY(guard_terms(&scope->rows, &filter, error));
-    if (filter && input) TRY(guard_value(&scope->rows, filter, &input, error));
-    if (input) TRY(expr_set_add(&measures->inputs, arena, input, &call.input));
-    if (call.filtered) TRY(expr_set_add(&measures->inputs, arena, filter, &call.filter));
+    TRY(add_inputs(scope, measure, &call));
     size_t identity[] = {(size_t)(measure->function - FUNCTIONS),
                          call.input,
                          call.nans,

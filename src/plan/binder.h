@@ -63,6 +63,7 @@ typedef struct Measures {
     ExprSet inputs;
     List calls; /* of AggregateCall */
     Map positions;
+    Map guarded;    /* from a filter as it is written, to its place among the inputs */
     size_t written; /* the calls so far, repeats too */
 } Measures;
 

@@ -234,3 +234,12 @@ def test_resident_memory(tmp_path, rows, columns, measure):
     assert peaks["16MiB"] <= (16 + 4 + 32) * MIB < peaks["4GiB"]
     limited, free = (pyarrow.feather.read_table(tmp_path / f"{limit}.arrow") for limit in peaks)
     assert limited == free
+
+
+@pytest.mark.parametrize("sets, threads", [(1, 8), (4, 8), (12, 2), (100, 1)])
+def test_many_sets_take_fewer_threads(sets, threads):
+    counts = ", ".join(f"count(DISTINCT k + {i})" for i in range(sets))
+    frame = totum.query(f"SELECT {counts} FROM t", {"t": TABLE.slice(0, 10)})
+    result = frame.collect(threads=8, memory_limit="32MiB")
+    assert list(result.to_pylist()[0].values()) == [10] * sets
+    assert result.profile["threads"] == threads
