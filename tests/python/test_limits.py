@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import resource
 import struct
 import subprocess
@@ -412,3 +413,24 @@ def test_columns_that_each_claim_what_one_may_keep_to_the_memory_limit():
     assert ask("FROM t", file(1)) == [[7]]
     with fails("memory", "100MiB"):
         ask("FROM t", file(1000), memory_limit="100MiB")
+
+
+# ---- Below the limits ----
+
+
+@unsanitized
+def test_each_of_many_doubtful_columns_shows_its_own_value():
+    """The values lie in different pieces of the file, and not in the order of their columns."""
+    columns, gap = 20_000, 5
+    lines = [",".join(f"c{i}" for i in range(columns))]
+    for cells in (["", "", "03/04/2025"], ["05/06/2025", "", ""], ["", "07/08/2025", ""]):
+        lines += [",".join(cells + ["01/02/2025"] * (columns - 3))] * gap
+    with pytest.warns(totum.TotumWarning) as caught:
+        totum.read(saved("t.csv", "\n".join(lines).encode())).collect()
+    found = [re.search(r"'(c\d+)'.*'([\d/]+)' on line (\d+)", str(w.message)) for w in caught[:4]]
+    assert [match.groups() for match in found] == [
+        ("c0", "05/06/2025", "7"),
+        ("c1", "07/08/2025", "12"),
+        ("c2", "03/04/2025", "2"),
+        ("c3", "01/02/2025", "2"),
+    ]

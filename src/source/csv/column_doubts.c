@@ -79,25 +79,20 @@ bool csv_doubt_is_open(const CsvTable *table, size_t index) {
            (type->kind == TYPE_FLOAT || type->scale);
 }
 
-static Status warn_of_values(const CsvTable *table, size_t column, Error *error) {
-    const Field *field = &table->file.fields[column];
+static Doubt doubt_of_values(const CsvTable *table, size_t column) {
     const CsvColumn *facts = &table->columns[column];
-    Doubt doubt =
-        field->type.kind == TYPE_TEXT ? doubt_of_text(facts) : doubt_of_marks(table, facts);
-    if (!doubt.seen) return TOTUM_OK;
-    Example example;
-    TRY(csv_find_example(table, column, doubt.seen, &example, error));
-    if (!example.line) return TOTUM_OK; /* it is in another file of the table */
-    /* Past its sample, the file may prove the comma itself. An index has seen all of it. */
-    if (doubt.seen == SEEN_EITHER_COMMA && !table->recorded) {
-        Example proof;
-        TRY(csv_find_example(table, column, SEEN_COMMA, &proof, error));
-        if (proof.line) return TOTUM_OK;
-    }
-    return run_warn(table->file.run, "csv",
-                    "column '%s' of '%s' is %s: '%s' on line %" PRIu64 " %s",
-                    csv_excerpt(text_of(field->name)).text, table->file.path,
-                    type_name(&field->type).text, example.value.text, example.line, doubt.cause);
+    bool is_text = table->file.fields[column].type.kind == TYPE_TEXT;
+    return is_text ? doubt_of_text(facts) : doubt_of_marks(table, facts);
+}
+
+static Status warn_of_value(const CsvTable *table, const Example *example, Error *error) {
+    const Field *field = &table->file.fields[example->column];
+    uint64_t line;
+    TRY(csv_file_line(&table->file, example->offset, &line, error));
+    return run_warn(
+        table->file.run, "csv", "column '%s' of '%s' is %s: '%s' on line %" PRIu64 " %s",
+        csv_excerpt(text_of(field->name)).text, table->file.path, type_name(&field->type).text,
+        example->value.text, line, doubt_of_values(table, example->column).cause);
 }
 
 static bool empty_text_may_be_null(const CsvTable *table, size_t column) {
@@ -107,7 +102,7 @@ static bool empty_text_may_be_null(const CsvTable *table, size_t column) {
            !csv_is_given_null(text_of(""), file->options);
 }
 
-Status csv_warn_of_column(const CsvTable *table, size_t column, unsigned noticed, Error *error) {
+static Status warn_of_reading(const CsvTable *table, size_t column, unsigned noticed) {
     const CsvFile *file = &table->file;
     Excerpt name = csv_excerpt(text_of(file->fields[column].name));
     for (size_t i = 0; i < MARKER_COUNT; i++)
@@ -131,7 +126,34 @@ Status csv_warn_of_column(const CsvTable *table, size_t column, unsigned noticed
                      "'%s' quotes every cell, and \"\" in column '%s' was read as empty text; give "
                      "--null '' if it means a missing value, and else --type COLUMN=text",
                      file->path, name.text));
-    return warn_of_values(table, column, error);
+    return TOTUM_OK;
+}
+
+/* Counting the lines up to a value may read the whole file, and a run shows fewer than these. */
+enum { MOST_EXAMPLES = 128 };
+
+Status csv_warn_of_columns(const CsvTable *table, const size_t *columns, const atomic_uint *noticed,
+                           size_t count, Error *error) {
+    Example *examples = memory_allocate(table->file.run->memory, 2 * count * sizeof *examples);
+    if (!examples) return TOTUM_MEMORY;
+    Example *proofs = examples + count;
+    for (size_t i = 0; i < count; i++) {
+        unsigned seen = doubt_of_values(table, columns[i]).seen;
+        /* Past its sample, the file may prove the comma itself. An index has seen all of it. */
+        bool may_prove = seen == SEEN_EITHER_COMMA && !table->recorded;
+        examples[i] = (Example){.column = columns[i], .sought = seen};
+        proofs[i] = (Example){.column = columns[i], .sought = may_prove ? SEEN_COMMA : 0};
+    }
+    Status status = csv_find_examples(table, examples, 2 * count, error);
+    for (size_t i = 0, shown = 0; i < count && status == TOTUM_OK; i++) {
+        status = warn_of_reading(table, columns[i], noticed[i]);
+        /* One that is not found is in another file of the table. */
+        bool stands = examples[i].is_found && !proofs[i].is_found;
+        if (status == TOTUM_OK && stands && shown++ < MOST_EXAMPLES)
+            status = warn_of_value(table, &examples[i], error);
+    }
+    memory_free(examples);
+    return status;
 }
 
 static const char *why_not_a_number(const char *value) {
@@ -162,16 +184,18 @@ unsigned csv_sought(const CsvTable *table, size_t column) {
 void csv_explain_text(Source *source, size_t column, Error *error) {
     const CsvTable *table = (const CsvTable *)source;
     if (table->columns[column].rules.given) return;
-    Example example;
-    Error unused; /* the caller's error stands without the hint */
     Doubt doubt = reason_for_text(&table->columns[column]);
-    Status status = csv_find_example(table, column, doubt.seen, &example, &unused);
-    if (status != TOTUM_OK || !example.line) return;
+    Example example = {.column = column, .sought = doubt.seen};
+    uint64_t line;
+    Error unused; /* the caller's error stands without the hint */
+    if (csv_find_examples(table, &example, 1, &unused) != TOTUM_OK || !example.is_found ||
+        csv_file_line(&table->file, example.offset, &line, &unused) != TOTUM_OK)
+        return;
     const char *reason = doubt.cause;
     if (!reason)
         reason = is_mostly_dates(&table->columns[column]) ? "is not a date"
                                                           : why_not_a_number(example.value.text);
     error_hint(error, "column '%s' is text because '%s', on line %" PRIu64 " of '%s', %s",
-               csv_excerpt(text_of(table->file.fields[column].name)).text, example.value.text,
-               example.line, table->file.path, reason);
+               csv_excerpt(text_of(table->file.fields[column].name)).text, example.value.text, line,
+               table->file.path, reason);
 }

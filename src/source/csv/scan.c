@@ -107,9 +107,8 @@ static Status open_reader(Scan *base, Reader **out, Error *error) {
 static Status complete(Scan *base, Error *error) {
     const CsvScan *scan = (const CsvScan *)base;
     TRY(csv_warn_of_file(scan->table, scan->has_bare_row, error));
-    for (size_t i = 0; i < scan->request->column_count; i++)
-        TRY(csv_warn_of_column(scan->table, scan->request->columns[i], scan->noticed[i], error));
-    return TOTUM_OK;
+    return csv_warn_of_columns(scan->table, scan->request->columns, scan->noticed,
+                               scan->request->column_count, error);
 }
 
 static void close_scan(Scan *base) {

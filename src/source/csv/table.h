@@ -66,14 +66,17 @@ void csv_share_habits(CsvTable *table);
 /* settle.c */
 Status csv_settle(Source *source, const size_t *columns, size_t count, bool *changed, Error *error);
 
+/* The first value of a column whose evidence has one of the bits of `sought`, which may be 0. */
 typedef struct Example {
-    uint64_t line; /* 0 where there is none */
+    size_t column;
+    unsigned sought;
+    bool is_found;
+    uint64_t offset;
     Excerpt value;
 } Example;
 
-/* example.c: the first value of a column whose evidence has one of the bits of `seen`. */
-Status csv_find_example(const CsvTable *table, size_t column, unsigned seen, Example *example,
-                        Error *error);
+/* example.c: fills in those that the file has. */
+Status csv_find_examples(const CsvTable *table, Example *examples, size_t count, Error *error);
 
 /* scan.c */
 
@@ -91,7 +94,8 @@ bool csv_may_round(Evidence evidence);
 Status csv_warn_of_file(const CsvTable *table, bool has_bare_row, Error *error);
 
 /* column_doubts.c */
-Status csv_warn_of_column(const CsvTable *table, size_t column, unsigned noticed, Error *error);
+Status csv_warn_of_columns(const CsvTable *table, const size_t *columns, const atomic_uint *noticed,
+                           size_t count, Error *error);
 /* The evidence of the value that the column's warning or hint would show; 0 for none. */
 unsigned csv_sought(const CsvTable *table, size_t column);
 /* Whether only the rest of the file can say if the column gets a warning. */
