@@ -150,10 +150,13 @@ static Text address_of(const Term *const *term) {
     return (Text){(const char *)term, sizeof *term};
 }
 
-static bool recall(const Scope *scope, const Term *term, Value *value) {
+/* A stored plan may share a measure between a place that takes one and a place that does not. */
+static bool recall(Scope *scope, const Term *term, Value *value) {
     size_t place = map_get(&scope->known, address_of(&term));
-    if (place != ABSENT) *value = ((const Value *)scope->values.items)[place];
-    return place != ABSENT;
+    if (place == ABSENT) return false;
+    *value = ((const Value *)scope->values.items)[place];
+    if (value->has_measure) scope_check_measure(scope, term->span, NULL);
+    return true;
 }
 
 static Status remember(Scope *scope, const Term *term, const Value *value) {
