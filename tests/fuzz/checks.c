@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "api/result.h"
+#include "base/buffer.h"
 #include "column/digest.h"
 #include "fuzz/fuzz.h"
 
@@ -50,7 +51,7 @@ totum_options *options_new(void) {
     totum_options *options;
     if (totum_options_new(&options, NULL)) fault("no memory for options");
     options_set(options, "threads", "1");
-    options_set(options, "memory-limit", "64MiB");
+    options_set(options, "memory-limit", MEMORY_LIMIT);
     options_set(options, "temp-dir", ".");
     totum_options_set_allocator(options, &(totum_allocator){allocate, release, NULL});
     totum_options_set_progress(options, is_overdue, NULL);
@@ -82,6 +83,11 @@ totum_options *options_from(Text *input) {
     free(line);
     *input = (Text){end + 1, input->length - length - 1};
     return options;
+}
+
+int keep(void *buffer, const char *bytes, size_t length) {
+    buffer_append(buffer, (Text){bytes, length});
+    return 0;
 }
 
 int discard(void *context, const char *bytes, size_t length) {

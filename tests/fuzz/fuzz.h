@@ -21,6 +21,7 @@ typedef struct Target {
 bool fuzz_query(Trial trial);
 bool fuzz_substrait(Trial trial);
 bool fuzz_file(Trial trial);
+bool fuzz_csv(Trial trial);
 bool fuzz_zones(Trial trial);
 bool fuzz_state(Trial trial);
 bool fuzz_accumulator(Trial trial);
@@ -64,6 +65,8 @@ Text copy_exactly(Text bytes);
 
 /* ---- checks.c ---- */
 
+#define MEMORY_LIMIT "64MiB"
+
 /* One thread, a memory limit, and the counting allocator. A run that reports progress for long is
  * cancelled, as a few bytes may stand for any number of rows. Returned: totum_options_free. */
 totum_options *options_new(void);
@@ -77,6 +80,8 @@ long blocks_held(void);
 /* Requires a failure to be coded and described. Gives whether there was none. */
 bool succeeded(totum_status status, const totum_error *error);
 
+/* Writers: into a Buffer, and to nowhere. */
+int keep(void *buffer, const char *bytes, size_t length);
 int discard(void *context, const char *bytes, size_t length);
 
 typedef struct Answer {

@@ -4,6 +4,7 @@
 static const char EVERYTHING[] = "SELECT * FROM t LIMIT 30000";
 
 enum { SCALAR, SMALL_MORSELS, DESCRIBED, WRITTEN, ASKED, CHECKS = ASKED + 4 };
+enum { LONG_ROWS = 300 };
 
 static void describe(const totum_frame *table, const totum_options *options) {
     totum_table *summary;
@@ -17,6 +18,11 @@ static void read_again(Trial trial, const totum_frame *table, totum_options *opt
     if (is_picked(trial, DESCRIBED, CHECKS)) describe(table, options);
     if (is_picked(trial, WRITTEN, CHECKS) && is_short) write_result(trial, table, options);
     if (trial.is_thorough || trial.hash % CHECKS >= ASKED) ask_questions(trial, table, options);
+    if (all.rows >= LONG_ROWS || (all.status && is_picked(trial, WRITTEN, CHECKS))) {
+        options_set(options, "memory-limit", "1MiB"); /* so a large page is read in parts */
+        require_agreement(all, answer_of_query(EVERYTHING, table, options), "in little memory");
+        options_set(options, "memory-limit", MEMORY_LIMIT);
+    }
     if (is_picked(trial, SCALAR, CHECKS)) {
         options_set(options, "cpu", "scalar");
         require_agreement(all, answer_of_query(EVERYTHING, table, options), "with scalar kernels");

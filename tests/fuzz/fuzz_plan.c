@@ -7,11 +7,6 @@
 
 enum { EXPLAINED, WRITTEN, LOWERED, CUT, AWKWARD, SPILLED, CHECKS };
 
-static int keep(void *buffer, const char *bytes, size_t length) {
-    buffer_append(buffer, (Text){bytes, length});
-    return 0;
-}
-
 static void lower(const totum_frame *frame, const totum_frame *table,
                   const totum_options *options) {
     Buffer plan = {.memory = frame->arena.memory};

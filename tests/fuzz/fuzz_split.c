@@ -6,11 +6,6 @@
 /* seeds.py has the same. */
 static const char QUERY[] = "SELECT k, sum(v), min(x), max(d) FROM 'parts' GROUP BY k";
 
-static int keep(void *buffer, const char *bytes, size_t length) {
-    buffer_append(buffer, (Text){bytes, length});
-    return 0;
-}
-
 static Text text_in(const Buffer *buffer) {
     return (Text){buffer->bytes, buffer->length};
 }

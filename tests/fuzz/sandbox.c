@@ -9,7 +9,8 @@
 
 #include "fuzz/fuzz.h"
 
-/* The time that the frozen sidecars record, and so do the seeds. */
+/* The time that the frozen sidecars record, and so do the seeds. Indexing a file of today would
+ * wait. */
 static const struct timespec TABLE_TIME = {1700000000, 123456789};
 
 static char folder[PATH_MAX];
@@ -43,6 +44,7 @@ void sandbox_write(const char *name, Text bytes) {
     require_done(descriptor >= 0 &&
                      write(descriptor, bytes.bytes, bytes.length) == (ssize_t)bytes.length,
                  name);
+    require_done(futimens(descriptor, (struct timespec[]){TABLE_TIME, TABLE_TIME}) == 0, name);
     close(descriptor);
 }
 
@@ -50,8 +52,6 @@ static void copy_table(const char *path, const char *name) {
     Text bytes = read_whole(path);
     sandbox_write(name, bytes);
     free((char *)bytes.bytes);
-    require_done(utimensat(AT_FDCWD, name, (struct timespec[]){TABLE_TIME, TABLE_TIME}, 0) == 0,
-                 name);
 }
 
 static int copy_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {

@@ -6,10 +6,10 @@
 #include "column/digest.h"
 #include "fuzz/fuzz.h"
 
-/* A file's format is known by its bytes, so four targets differ only in their seeds. */
+/* A file's format is known by its bytes, so three targets differ only in their seeds. */
 static const Target TARGETS[] = {
     {"query", fuzz_query, false},
-    {"csv", fuzz_file, false},
+    {"csv", fuzz_csv, false},
     {"parquet", fuzz_file, true},
     {"ipc", fuzz_file, true},
     {"vortex", fuzz_file, true},

@@ -140,7 +140,7 @@ def columns_of(table):
 
 def parquet_file(table, **options):
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, write_batch_size=16, data_page_size=1, **options)
+    pq.write_table(table, sink, **{"write_batch_size": 16, "data_page_size": 1} | options)
     return sink.getvalue().to_pybytes()
 
 
@@ -158,7 +158,21 @@ def parquet_encodings(kind):
     return [] if pa.types.is_null(kind) else ["BYTE_STREAM_SPLIT"]
 
 
+def large_columns():
+    """Each passes what a reader may hold under a limit of 1 MiB, and compresses to little."""
+    words = [None if n % 9 == 0 else "ab"[n % 2] * 400 for n in range(400)]
+    lists = [[n % 3] * 50 for n in range(400)]
+    kinds = [pa.string(), pa.binary(400), pa.string_view()]
+    columns = [*(pa.array(words, kind) for kind in kinds), pa.array(lists)]
+    return [pa.table({"large": column}) for column in columns]
+
+
 def parquet():
+    for table, codec in product(large_columns(), ["snappy", "zstd", "gzip", "lz4", "brotli"]):
+        options = {"use_dictionary": False, "store_schema": False, "write_statistics": False}
+        if codec in ("gzip", "brotli") and table.schema[0].type == pa.string():
+            options["column_encoding"] = "DELTA_" + "LENGTH_" * (codec == "gzip") + "BYTE_ARRAY"
+        yield partial(parquet_file, table, compression=codec, data_page_size=1 << 20, **options)
     codecs = cycle(["none", "snappy", "none", "zstd", "none", "gzip", "snappy", "lz4", "brotli"])
     extras = cycle(
         [
@@ -191,6 +205,8 @@ def ipc():
     tables = columns_of(ipc_files.every_layout(12)) * 3 + columns_of(parquet_files.every_type(8))
     for table, (framing, codec) in zip(tables, ways, strict=False):
         yield partial(ipc_files.encoded, table.to_batches(7), framing, compression=codec)
+    for table, codec in product(large_columns(), ["lz4", "zstd"]):
+        yield partial(ipc_files.encoded, table, compression=codec)
     batches = [ipc_files.coded([0, None], ["a"]), ipc_files.coded([1, 0], ["a", "b"])]
     yield partial(ipc_files.encoded, batches)
     yield partial(ipc_files.encoded, batches, "file", emit_dictionary_deltas=True)
@@ -218,6 +234,8 @@ def written_vortex():
 
     makers = [tables.integers, tables.floats, tables.texts, tables.others, tables.lists]
     columns = [column for make in makers for column in columns_of(make(200))]
+    reals = tables.floats(1100)
+    columns += columns_of(reals.select([name for name in reals.column_names if "real" in name]))
     columns += columns_of(tables.sampler()) + columns_of(tables.zones())
     for number, column in enumerate(columns):
         Path(f"{number}.arrow").write_bytes(ipc_files.encoded(column, "file"))
@@ -257,6 +275,12 @@ def state():
     def of_file(path):
         return unsealed(pa.ipc.open_file(path).read_all())
 
+    def of_two_types(text):
+        paths = ["parts/k=a/1.csv", "parts/k=b/2.csv"]
+        return SEPARATOR.join(of_query(f"{text} FROM t GROUP BY ALL", path) for path in paths)
+
+    measures = ["sum(v)", "avg(v)", "min(v)", "v, count(*)", "sum(DISTINCT v)", "max(v * 2)"]
+    yield from (partial(of_two_types, f"SELECT {measure}") for measure in measures)
     yield from frozen("states/*.state")
     yield from (partial(of_file, path) for path in sorted(FROZEN.glob("states/*.state")))
     yield from (partial(of_query, *each) for each in sound_queries())

@@ -14,7 +14,7 @@ KEPT = fuzz_seeds.TESTS / "fuzz" / "kept"
 MOST_SEEDS = 40
 
 # Some of their seeds are meant to be refused.
-LEAST_SHARE_READ = {"query": 0.4, "csv": 0.8, "substrait": 0.8, "zones": 0.8, "ipc": 0.9}
+LEAST_SHARE_READ = {"query": 0.4, "csv": 0.8, "substrait": 0.8, "parquet": 0.9, "ipc": 0.9}
 
 
 def replay(target, *arguments):
