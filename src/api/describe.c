@@ -90,18 +90,20 @@ static bool may_hold_numbers(const Buffer *least) {
            ((uint8_t)least->bytes[0] >= 0x80 && strpbrk(least->bytes, "0123456789"));
 }
 
-static void explain(Summary *summary, size_t column, Buffer *note) {
+static Status explain(Summary *summary, size_t column, Buffer *note, Error *error) {
     const Plan *input = &summary->input;
     const Field *field = &input->schema.fields[column];
     if (input->kind != PLAN_SCAN || !input->scan.source->explain_text ||
         field->type.kind != TYPE_TEXT || !may_hold_numbers(&summary->texts[MIN]))
-        return;
-    Error reason = {0};
+        return TOTUM_OK;
+    error->hint[0] = '\0';
     if (summary->note_count++ < MOST_NOTES)
-        input->scan.source->explain_text(input->scan.source, input->scan.columns[column], &reason);
+        TRY(input->scan.source->explain_text(input->scan.source, input->scan.columns[column],
+                                             error));
     else
-        error_hint(&reason, "to see why column '%s' is text, ask for its sum", field->name);
-    buffer_append(note, text_of(reason.hint));
+        error_hint(error, "to see why column '%s' is text, ask for its sum", field->name);
+    buffer_append(note, text_of(error->hint));
+    return TOTUM_OK;
 }
 
 static Status write_column(Summary *summary, size_t column, TableWriter *writer, Error *error) {
@@ -117,7 +119,7 @@ static Status write_column(Summary *summary, size_t column, TableWriter *writer,
     }
     buffer_append(&texts[NAME], text_of(field->name));
     buffer_append(&texts[TYPE], text_of(type_name(&field->type).text));
-    explain(summary, column, &texts[NOTE]);
+    TRY(explain(summary, column, &texts[NOTE], error));
     valid[NOTE] = texts[NOTE].length > 0;
     int64_t count = *(const int64_t *)totals[places[COUNT]].values;
     int64_t nulls = *(const int64_t *)totals[0].values - count;

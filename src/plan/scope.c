@@ -221,8 +221,9 @@ static size_t origin_of(const Scope *scope, const ExprPool *pool, const Expr *ex
 static void explain_text(Binder *binder, size_t column) {
     Error reason = binder->attempt;
     reason.hint[0] = '\0';
-    binder->source->explain_text(binder->source, column, &reason);
-    if (!*reason.hint) return;
+    /* After a failure to read, the mistake stands without the reason. */
+    if (binder->source->explain_text(binder->source, column, &reason) != TOTUM_OK || !*reason.hint)
+        return;
     Error first = binder->attempt;
     error_hint(&binder->attempt, "%s%s%s", reason.hint, *first.hint ? "; " : "", first.hint);
 }

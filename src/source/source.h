@@ -109,8 +109,9 @@ struct Source {
      * False where it has no better guess. */
     bool (*guess_again)(Source *source);
     const Guessing *guessing; /* NULL where types are known */
-    /* May be NULL. Adds to `error` a hint on why a settled column is text and not a number. */
-    void (*explain_text)(Source *source, size_t column, Error *error);
+    /* May be NULL. Gives `error`, which has no hint, one on why a settled column is text and not a
+     * number. A failure to read takes the place of `error`. */
+    Status (*explain_text)(Source *source, size_t column, Error *error);
     void (*close)(Source *source);
     struct Sidecar *sidecar; /* private to source/sidecar */
 };

@@ -38,6 +38,12 @@ static bool says(const Outcome *outcome, const char *start) {
     return starts_with(text_of(outcome->messages), text_of(start));
 }
 
+/* Warnings may come before it. */
+static bool fails_with(const Outcome *outcome, const char *start) {
+    const char *error = strstr(outcome->messages, "error[");
+    return error && starts_with(text_of(error), text_of(start));
+}
+
 /* A message's details may be given up. So may a sidecar that cannot be read, with a warning. */
 static bool is_whole(const Scenario *scenario, const Outcome *outcome, const Outcome *whole,
                      Mishap mishap) {
@@ -51,9 +57,9 @@ static bool is_whole(const Scenario *scenario, const Outcome *outcome, const Out
 
 static bool is_right_error(const Scenario *scenario, const Outcome *outcome, Mishap mishap) {
     if (outcome->status != 1 || !outcome->strike.call) return false;
-    if (mishap == NO_MEMORY) return says(outcome, "error[memory]: out of memory");
-    if (mishap == scenario->blamed_on_input && says(outcome, "error[input]")) return true;
-    return (mishap == FAILED_CALL || mishap == SHRINKING) && says(outcome, "error[io]");
+    if (mishap == NO_MEMORY) return fails_with(outcome, "error[memory]: out of memory");
+    if (mishap == scenario->blamed_on_input && fails_with(outcome, "error[input]")) return true;
+    return (mishap == FAILED_CALL || mishap == SHRINKING) && fails_with(outcome, "error[io]");
 }
 
 /* Gives NULL where all is well. */

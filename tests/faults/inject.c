@@ -36,7 +36,7 @@ static _Thread_local bool is_exposed;
 
 /* It is remembered from now on. */
 static bool is_new_chain(void) {
-    enum { DEPTH = 9, SLOTS = 1 << 16 };
+    enum { DEPTH = 11, SLOTS = 1 << 16 };
     static atomic_uint_least64_t known[SLOTS];
     void *frames[DEPTH] = {0};
     is_exposed = false;

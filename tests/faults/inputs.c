@@ -26,6 +26,7 @@ static const char *const TEXTS[][2] = {
     {"parts/p=1/t.csv", TABLE},
     {"links/a/t.csv", "n\n100\n200\n"},
     {"latin.csv", "k;n\n\xE9;1,5\n\xE9;2\n"},
+    {"mixed.csv", "n\n1\nx\n"},
     {"ragged.csv", "k,n\na,1\nb,2\nc,4,8\n"},
     {"query.sql", "SELECT k, sum(n) AS n, sum(v) AS v FROM t GROUP BY k"},
 };

@@ -139,7 +139,8 @@ const Scenario SCENARIOS[] = {
      {"query", "SELECT DISTINCT upper(k) AS k FROM 't.csv' WHERE k IN ('a', 'b') OR k LIKE '%c' "
                "ORDER BY 1 DESC LIMIT 2"},
      .prints = "k\nC\nB\n"},
-    {"describe", .words = {"describe", "links/a/t.csv"}},
+    {"describe", .words = {"describe", "mixed.csv"}, .victims = {"mixed.csv"}},
+    {"describe_glob", .words = {"describe", "mixed.*"}},
     {"explain", .words = {"explain", SUMS "'t.csv'" BY_K}},
 
     /* Sinks */

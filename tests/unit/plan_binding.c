@@ -30,8 +30,9 @@ typedef struct Bench {
     Buffer text;
 } Bench;
 
-static void explain_text(Source *source, size_t column, Error *error) {
+static Status explain_text(Source *source, size_t column, Error *error) {
     error_hint(error, "%s has a word on line 7", source->schema.fields[column].name);
+    return TOTUM_OK;
 }
 
 static Status open_source(void *context, const void *origin, const char *path, Source **source,

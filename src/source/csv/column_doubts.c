@@ -181,16 +181,15 @@ unsigned csv_sought(const CsvTable *table, size_t column) {
     return facts->rules.given ? 0 : reason_for_text(facts).seen;
 }
 
-void csv_explain_text(Source *source, size_t column, Error *error) {
+Status csv_explain_text(Source *source, size_t column, Error *error) {
     const CsvTable *table = (const CsvTable *)source;
-    if (table->columns[column].rules.given) return;
+    if (table->columns[column].rules.given) return TOTUM_OK;
     Doubt doubt = reason_for_text(&table->columns[column]);
     Example example = {.column = column, .sought = doubt.seen};
     uint64_t line;
-    Error unused; /* the caller's error stands without the hint */
-    if (csv_find_examples(table, &example, 1, &unused) != TOTUM_OK || !example.is_found ||
-        csv_file_line(&table->file, example.offset, &line, &unused) != TOTUM_OK)
-        return;
+    TRY(csv_find_examples(table, &example, 1, error));
+    if (!example.is_found) return TOTUM_OK;
+    TRY(csv_file_line(&table->file, example.offset, &line, error));
     const char *reason = doubt.cause;
     if (!reason)
         reason = is_mostly_dates(&table->columns[column]) ? "is not a date"
@@ -198,4 +197,5 @@ void csv_explain_text(Source *source, size_t column, Error *error) {
     error_hint(error, "column '%s' is text because '%s', on line %" PRIu64 " of '%s', %s",
                csv_excerpt(text_of(table->file.fields[column].name)).text, example.value.text, line,
                table->file.path, reason);
+    return TOTUM_OK;
 }

@@ -100,6 +100,6 @@ Status csv_warn_of_columns(const CsvTable *table, const size_t *columns, const a
 unsigned csv_sought(const CsvTable *table, size_t column);
 /* Whether only the rest of the file can say if the column gets a warning. */
 bool csv_doubt_is_open(const CsvTable *table, size_t column);
-void csv_explain_text(Source *source, size_t column, Error *error);
+Status csv_explain_text(Source *source, size_t column, Error *error);
 
 #endif

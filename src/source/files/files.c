@@ -5,29 +5,27 @@
 #include "source/files/table.h"
 #include "source/hand_over.h"
 
-static bool explain_in(const FileTable *table, const Member *member, size_t field, Error *error) {
+static Status explain_in(const FileTable *table, const Member *member, size_t field, Error *error) {
     OpenMember open;
-    Error found = {0}; /* the caller's error stands without the hint */
     bool changed;
-    Status status = member_open(table, member, &open, &found);
-    if (status == TOTUM_OK) status = open.source->settle(open.source, &field, 1, &changed, &found);
+    Status status = member_open(table, member, &open, error);
+    if (status == TOTUM_OK) status = open.source->settle(open.source, &field, 1, &changed, error);
     if (status == TOTUM_OK && open.source->schema.fields[field].type.kind == TYPE_TEXT)
-        open.source->explain_text(open.source, field, &found);
+        status = open.source->explain_text(open.source, field, error);
     member_close(&open);
-    if (status != TOTUM_OK || !*found.hint) return false;
-    error_hint(error, "%s", found.hint);
-    return true;
+    return status;
 }
 
 /* A column's claim names the file that last widened it, and so the one that made it text. */
-static void explain_text(Source *source, size_t index, Error *error) {
+static Status explain_text(Source *source, size_t index, Error *error) {
     const FileTable *table = (const FileTable *)source;
     const FileColumn *column = &table->columns[index];
     const char *name = table->fields[index].name;
     const Member *member = column->guessed.member;
-    if (column->stored.type.kind == TYPE_TEXT || column->given) return;
+    if (column->stored.type.kind == TYPE_TEXT || column->given) return TOTUM_OK;
     if (column->guessed.type.kind == TYPE_TEXT) {
-        if (!explain_in(table, member, layout_place(member->layout, index), error))
+        TRY(explain_in(table, member, layout_place(member->layout, index), error));
+        if (!*error->hint)
             error_hint(error,
                        "column '%s' is text because its cells in '%s' are of another kind "
                        "than in the other files",
@@ -38,6 +36,7 @@ static void explain_text(Source *source, size_t index, Error *error) {
                    "with a leading zero is text, which CAST or --type reads",
                    name, column->keyed.member->path);
     }
+    return TOTUM_OK;
 }
 
 static void close_table(Source *source) {

@@ -51,7 +51,8 @@ static Status search_file(Search *search, Source *source, const char *path, Erro
         size_t column = search->columns[i];
         if (!type_contains(&source->schema.fields[column].type, TYPE_TEXT)) continue;
         Status status = search_column(search, source, column, error);
-        if (status == TOTUM_CANCELLED || status == TOTUM_MEMORY) return status;
+        if (status == TOTUM_CANCELLED || status == TOTUM_MEMORY || status == TOTUM_IO)
+            return status;
     }
     if (!is_found(search)) return TOTUM_OK;
     Error cause = *search->finding;
