@@ -36,7 +36,7 @@ static _Thread_local bool is_exposed;
 
 /* It is remembered from now on. */
 static bool is_new_chain(void) {
-    enum { DEPTH = 11, SLOTS = 1 << 16 };
+    enum { DEPTH = 9, SLOTS = 1 << 16 };
     static atomic_uint_least64_t known[SLOTS];
     void *frames[DEPTH] = {0};
     is_exposed = false;
@@ -89,6 +89,12 @@ INTERPOSED void *realloc(void *ptr, size_t size) {
     static void *(*next)(void *, size_t);
     if (!next) *(void **)&next = dlsym(RTLD_NEXT, "realloc");
     return is_exposed && lacks_memory("realloc") ? NULL : next(ptr, size);
+}
+
+/* LeakSanitizer knows what the dynamic linker keeps only if that calls its own malloc directly. */
+INTERPOSED const char *__lsan_default_suppressions(void);
+INTERPOSED const char *__lsan_default_suppressions(void) {
+    return "leak:ld-linux";
 }
 
 WRAPPED(mmap);

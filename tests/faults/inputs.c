@@ -1,5 +1,4 @@
 /* The files that the scenarios read. */
-#include <iconv.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,8 +84,4 @@ void write_inputs(const char *project) {
     write_gzip("parts/p=2/t.csv.gz");
     write_zstd("t.csv.zst");
     write_long("long.csv");
-    /* This keeps its module loaded: glibc leaks if memory runs out while it loads one. */
-    static volatile iconv_t converter;
-    converter = iconv_open("UTF-8", "windows-1252");
-    assert_true((intptr_t)converter != -1);
 }
