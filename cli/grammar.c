@@ -98,7 +98,7 @@ const FlagRow FLAGS[FLAG_COUNT] = {
                         "rows in each zone (default: 8192 or more)"},
     [FLAG_THREADS] = {"--threads", 0, "N", WORKS, FOR_LIBRARY,
                       "by default, the cores that the process may use"},
-    [FLAG_CPU] = {"--cpu", 0, "scalar|avx2|avx512", WORKS, FOR_LIBRARY,
+    [FLAG_CPU] = {"--cpu", 0, "scalar|avx2|avx512|neon", WORKS, FOR_LIBRARY,
                   "by default, the best that the processor has"},
     [FLAG_NO_STATISTICS] = {"--no-statistics", 0, NULL, READS, FOR_PROGRAM,
                             "read every row, whatever zone maps say"},

@@ -22,7 +22,7 @@ _totum() {
     --delimiter | --skip | --null | --type | --date-format) compopt +o default 2>/dev/null ;;
     --nans) choices='skip include' ;;
     --overflow) choices='null error widen' ;;
-    --cpu) choices='scalar avx2 avx512' ;;
+    --cpu) choices='scalar avx2 avx512 neon' ;;
     -t | --table | -f | --file | --substrait | -o | --output | --temp-dir) ;;
     --max-rows | --width | --zone-rows | --threads | --memory-limit) compopt +o default 2>/dev/null ;;
     *)

@@ -152,7 +152,7 @@ class Frame:
             memory_limit: Bytes, or a size such as "512MiB"; by default, 80% of the memory that the
                 process may use. What does not fit goes to temporary files.
             statistics: Whether zone maps and a file's own statistics may spare reading rows.
-            cpu: "scalar", "avx2" or "avx512"; by default, the best that the processor has.
+            cpu: "scalar", "avx2", "avx512" or "neon"; by default, the best that there is.
             temp_dir: Where temporary files go; by default, $TMPDIR or /tmp.
             backend: "datafusion" runs the lowered plan there, and needs the extra of that name.
                 Totum then only reads the table, and the other arguments apply only to that.
