@@ -21,7 +21,8 @@ PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *DOCS]
 FENCE = re.compile(r"([ >]*)(`{3,}|~{3,})([^`]*)")
 # These install, build, or run the benchmarks or the tests.
 EXEMPT = re.compile(
-    r"(\./dev (build|demo|bench|test|lint)|\.ci/run|pip install|cmake --install)\b[^;&|]*(#.*)?"
+    r"(\./dev (build|demo|dist|bench|test|lint)|\.ci/run|pip install|cmake --install)\b[^;&|]*"
+    r"(#.*)?"
     r"|\./dev bench( +([-\w]+|'[^']*'))* *(#.*)?"
 )
 LINK = re.compile(r"\]\(([^)\s]*)\)")
