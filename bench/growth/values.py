@@ -25,7 +25,7 @@ KEYS: dict[str, Callable[[Numbers], list[Any]]] = {
     "scattered": lambda i: [np.random.default_rng(1).integers(0, 1 << 63, len(i))],
     "2^11 apart": lambda i: [i << 11],
     "2^32 apart": lambda i: [i << 32],
-    "with equal low bits": lambda i: [i << 43],
+    "with equal low bits": lambda i: [i << 42],
     "with equal halves": lambda i: [i << 32 | i],
     "made for the multiplier": lambda i: [i * UNMIXED],
     "that spread both ways": lambda i: [np.where(i % 2, 1, -1) * i.astype(np.int64)],
@@ -107,6 +107,7 @@ CASES = [
             (", in small groups", 100_000, lambda rows: rows // 11),
         ]
     ),
+    # The smaller size spills less of each set, so this ratio is above 20.
     Case("rows of 12 DISTINCT sets, spilled", 30_000, sets),
     Case(
         "rows that each enter the top 1,000",

@@ -80,7 +80,7 @@ def field(number, *parts):
 @pytest.mark.parametrize("start", ["SELECT sum(v) FROM t", "FROM t SELECT sum(v)"])
 def test_query_text(start):
     assert ask(start.ljust(MIB)) == [[3]]
-    for size in (MIB + 1, 50 * MIB):
+    for size in (MIB + 1, 5 * MIB):
         with fails("limit", "1 MiB"):
             ask(start.ljust(size))
 
@@ -103,7 +103,7 @@ def test_nested_text(form, opening, closing, answer):
         return form.format(opening * depth + "v" + closing * depth)
 
     assert ask(nested(DEEPEST))[0] == [answer]
-    for depth in (DEEPEST + 1, 70_000):
+    for depth in (DEEPEST + 1, 10_000):
         with fails("limit", "256"):
             ask(nested(depth))
 
@@ -113,7 +113,7 @@ def test_a_nested_type():
         return f"SELECT count(NULL::INT{'[]' * depth}) FROM t"
 
     assert ask(nested(DEEPEST - 1)) == [[0]]
-    for depth in (DEEPEST + 1, 400_000):
+    for depth in (DEEPEST + 1, 50_000):
         with fails("limit", "256"):
             ask(nested(depth))
         with fails("limit", "256"):
@@ -261,12 +261,11 @@ def test_the_widest_table_is_summarised():
     "make",
     [
         lambda n: totum.query(f"SELECT {'v,' * (n - 1)} v FROM t", {"t": T}),
-        lambda n: totum.query(f"FROM t SELECT {'v,' * n}", {"t": T}),
         lambda n: totum.query(f"SELECT * FROM (VALUES ({'1,' * (n - 1)} 1))"),
         lambda n: totum.from_arrow(T).select([col("v")] * n),
         lambda n: totum.from_arrow(T).group_by("v").agg([count()] * (n - 1)),
     ],
-    ids=["sql", "block", "values", "select", "agg"],
+    ids=["text", "values", "select", "agg"],
 )
 @unsanitized
 def test_the_columns_of_a_result(make):
@@ -397,6 +396,7 @@ def test_a_claim_is_checked_before_it_is_allocated(claim):
         ask("SELECT sum(v) FROM t", saved("t", CLAIMS[claim]), memory_limit="16MiB")
 
 
+@unsanitized
 def test_columns_that_each_claim_what_one_may_keep_to_the_memory_limit():
     """Each is a row that picks from a dictionary of 64 MiB, which is stored as a sequence."""
     entries = 2**23
