@@ -6,7 +6,7 @@
 #include "api/budget.h"
 #include "api/options.h"
 #include "api/result.h"
-#include "base/crew.h"
+#include "base/allowance.h"
 #include "exec/execute.h"
 #include "source/files/stray_text.h"
 

@@ -5,7 +5,7 @@
 #include "api/call.h"
 #include "api/csv_options.h"
 #include "api/size_text.h"
-#include "base/crew.h"
+#include "base/allowance.h"
 #include "base/number_text.h"
 
 const totum_options *options_or_defaults(const totum_options *options) {

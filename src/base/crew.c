@@ -1,9 +1,5 @@
 #include "base/crew.h"
 
-#include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 /* Room for expressions at the nesting limit, whatever the host's default is. */
 enum { STACK_BYTES = 8 << 20 };
 
@@ -142,22 +138,4 @@ static Status do_tasks(Crew *crew, size_t worker, void *context, Error *error) {
 Status crew_for_each(Run *run, size_t count, CrewTask task, void *context, Error *error) {
     Tasks tasks = {.task = task, .context = context, .count = count};
     return crew_run(run, do_tasks, &tasks, error);
-}
-
-/* The file holds "QUOTA PERIOD", or "max PERIOD". */
-static size_t cgroup_cores(void) {
-    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
-    if (!file) return SIZE_MAX;
-    char line[64];
-    char *rest = fgets(line, sizeof line, file);
-    fclose(file);
-    size_t quota = rest ? strtoul(line, &rest, 10) : 0;
-    size_t period = quota ? strtoul(rest, NULL, 10) : 0;
-    return period ? (quota + period - 1) / period : SIZE_MAX;
-}
-
-size_t usable_cores(void) {
-    cpu_set_t set;
-    size_t cores = sched_getaffinity(0, sizeof set, &set) == 0 ? (size_t)CPU_COUNT(&set) : 1;
-    return size_min(size_min(cores, cgroup_cores()), LIMIT_THREADS);
 }

@@ -33,7 +33,4 @@ bool crew_failed(const Crew *crew);
 typedef Status (*CrewTask)(void *context, size_t worker, size_t index, Error *error);
 Status crew_for_each(Run *run, size_t count, CrewTask task, void *context, Error *error);
 
-/* The cores that this process may use, by its affinity and its cgroup's quota. */
-size_t usable_cores(void);
-
 #endif
