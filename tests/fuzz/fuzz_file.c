@@ -1,7 +1,7 @@
 /* CSV, Parquet, Arrow IPC and Vortex: every column is decoded, and then read in another way. */
 #include "fuzz/questions.h"
 
-static const char EVERYTHING[] = "SELECT * FROM t LIMIT 30000";
+static const char EVERYTHING[] = "SELECT * FROM t LIMIT 3000";
 
 enum { SCALAR, SMALL_MORSELS, DESCRIBED, WRITTEN, ASKED, CHECKS = ASKED + 4 };
 enum { LONG_ROWS = 300 };

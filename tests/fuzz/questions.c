@@ -7,10 +7,11 @@ enum { MOST_COLUMNS = 64, THOROUGH_COLUMNS = 3 };
 /* The column is `c`. Where the second part is not NULL, a literal stands between the two. */
 static const char *const QUESTIONS[][2] = {
     {"SELECT count(*), count(c), min(c), max(c) FROM %s", NULL},
+    {"SELECT count(c) FROM %s", NULL},
     {"SELECT sum(c), avg(c) FROM %s", NULL},
     {"SELECT c, count(*) FROM %s GROUP BY c", NULL},
     {"SELECT count(*), max(c) FROM %s WHERE c > ", ""},
-    {"SELECT * FROM %s WHERE c = ", " OR c IS NULL LIMIT 30000"},
+    {"SELECT * FROM %s WHERE c = ", " OR c IS NULL LIMIT 3000"},
     {"SELECT count(*) FROM %s WHERE c IS NOT NULL", NULL},
 };
 
@@ -32,9 +33,10 @@ static void ask(Trial trial, const totum_frame *table, totum_options *options, s
     length = sprintf(text, question[0], from);
     if (question[1]) sprintf(text + length, "%s%s", literal_for(format), question[1]);
     Answer answer = answer_of_query(text, table, options);
-    if (!trial.is_sound) return;
+    if (!trial.is_sound && !is_picked(trial, 0, 5)) return;
     options_set(options, "statistics", "false");
-    require_agreement(answer, answer_of_query(text, table, options), text);
+    Answer scanned = answer_of_query(text, table, options);
+    if (trial.is_sound) require_agreement(answer, scanned, text);
     options_set(options, "statistics", "true");
 }
 

@@ -22,6 +22,7 @@ import pyarrow.parquet as pq
 
 import case_files
 import ipc_files
+import parquet_bytes
 import parquet_files
 import splits
 import totum
@@ -64,6 +65,7 @@ CSV_FILES = [
     b"--delimiter=; --decimal=, --skip=1 --date-format=%d/%m/%Y\nx\nn;d\n1,5;03/04/2025\n",
     b"--type=a=int8 --type=b=decimal(9,2) --type=c=timestamp\na,b,c\n1,2,2025-01-01\n",
     b"n,x,d,s\n" + b"".join(b"%d,%d.5,2025-01-%02d,w\n" % (n**5, n, n) for n in range(1, 30)),
+    b"--type=t=time\nt\n12:30\n1:02:03.5 PM\n",
     b'{"a": 1}\n',
 ]
 
@@ -196,15 +198,28 @@ def parquet():
     yield partial(parquet_file, moments, store_schema=False, use_deprecated_int96_timestamps=True)
     mixed = ipc_files.every_layout(40).select(["number", "coded", "items", "record"])
     yield partial(parquet_file, mixed, compression="none", write_page_index=True)
-    long = pa.table({"a": [n // 300 for n in range(1500)], "b": [[n % 2] for n in range(1500)]})
-    yield partial(parquet_file, long.slice(1200, 200), compression="none", write_page_index=True)
+    # A filter on the first column wants only the start of a page of the second.
+    rising = pa.array([n // 20 for n in range(200)])
+    uneven = pa.table({"a": rising, "b": rising.cast("int32"), "c": [[n % 2] for n in range(200)]})
+    options = {"use_dictionary": False, "data_page_size": 300, "write_page_index": True}
+    for codec in ("none", "snappy", "zstd"):
+        yield partial(parquet_file, uneven, compression=codec, store_schema=False, **options)
+    yield bit_packed_levels
+
+
+def bit_packed_levels():
+    """No writer of today has them."""
+    path = Path("levels.parquet")
+    nodes = [{1: parquet_bytes.INT32, 3: parquet_bytes.OPTIONAL, 4: "n"}]
+    parquet_bytes.write(path, nodes, 3, [[(0, 1, 7), (0, 0), (0, 1, 3)]], parquet_bytes.BIT_PACKED)
+    return path.read_bytes()
 
 
 def ipc():
     ways = cycle(product(["stream", "file"], [None, None, "lz4", None, "zstd"]))
     tables = columns_of(ipc_files.every_layout(12)) * 3 + columns_of(parquet_files.every_type(8))
     for table, (framing, codec) in zip(tables, ways, strict=False):
-        yield partial(ipc_files.encoded, table.to_batches(7), framing, compression=codec)
+        yield partial(ipc_files.encoded, table.to_batches(9), framing, compression=codec)
     for table, codec in product(large_columns(), ["lz4", "zstd"]):
         yield partial(ipc_files.encoded, table, compression=codec)
     batches = [ipc_files.coded([0, None], ["a"]), ipc_files.coded([1, 0], ["a", "b"])]
@@ -234,8 +249,11 @@ def written_vortex():
 
     makers = [tables.integers, tables.floats, tables.texts, tables.others, tables.lists]
     columns = [column for make in makers for column in columns_of(make(200))]
-    reals = tables.floats(1100)
-    columns += columns_of(reals.select([name for name in reals.column_names if "real" in name]))
+    reals = tables.floats(3000).select(
+        ["float32_real", "float32_real_patched_nulls", "float64_real"]
+    )
+    records = ipc_files.every_layout(40).select(["record"])
+    columns += [column for column in columns_of(reals) + [records] for _ in vortex_files.RELEASES]
     columns += columns_of(tables.sampler()) + columns_of(tables.zones())
     for number, column in enumerate(columns):
         Path(f"{number}.arrow").write_bytes(ipc_files.encoded(column, "file"))

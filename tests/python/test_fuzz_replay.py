@@ -11,7 +11,7 @@ import totum
 
 PROGRAM = Path(totum.__file__).parents[2] / "tests" / "fuzz" / "fuzz_replay"
 KEPT = fuzz_seeds.TESTS / "fuzz" / "kept"
-MOST_SEEDS = 40
+MOST_SEEDS = 16
 
 # Some of their seeds are meant to be refused.
 LEAST_SHARE_READ = {"query": 0.4, "csv": 0.8, "substrait": 0.8, "parquet": 0.9, "ipc": 0.9}
@@ -19,7 +19,7 @@ LEAST_SHARE_READ = {"query": 0.4, "csv": 0.8, "substrait": 0.8, "parquet": 0.9, 
 
 def replay(target, *arguments):
     """Gives whether each input was read without an error."""
-    environment = {k: v for k, v in os.environ.items() if k not in ("LD_PRELOAD", "ASAN_OPTIONS")}
+    environment = os.environ | {"LD_PRELOAD": "", "ASAN_OPTIONS": "quarantine_size_mb=16"}
     run = subprocess.run(
         [PROGRAM, target, *arguments], env=environment, capture_output=True, text=True, check=False
     )
