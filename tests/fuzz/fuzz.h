@@ -16,6 +16,7 @@ typedef struct Target {
     const char *name;
     bool (*run)(Trial trial); /* gives whether the input was read without an error */
     bool has_offsets;         /* so a mutation that moves bytes is nearly always refused at once */
+    bool has_words;
 } Target;
 
 bool fuzz_query(Trial trial);

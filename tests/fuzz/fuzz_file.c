@@ -25,7 +25,11 @@ static void read_again(Trial trial, const totum_frame *table, totum_options *opt
     }
     if (is_picked(trial, SCALAR, CHECKS)) {
         options_set(options, "cpu", "scalar");
-        require_agreement(all, answer_of_query(EVERYTHING, table, options), "with scalar kernels");
+        Answer again = answer_of_query(EVERYTHING, table, options);
+        require_agreement(all, again, "with scalar kernels");
+        if ((all.status == TOTUM_INPUT && !again.status) ||
+            (again.status == TOTUM_INPUT && !all.status))
+            fault("only one CPU level refuses the file");
     }
     if (is_picked(trial, SMALL_MORSELS, CHECKS)) {
         options_set(options, "morsel-rows", is_short ? "7" : "701");

@@ -8,16 +8,16 @@
 
 /* A file's format is known by its bytes, so three targets differ only in their seeds. */
 static const Target TARGETS[] = {
-    {"query", fuzz_query, false},
-    {"csv", fuzz_csv, false},
-    {"parquet", fuzz_file, true},
-    {"ipc", fuzz_file, true},
-    {"vortex", fuzz_file, true},
-    {"zones", fuzz_zones, true},
-    {"state", fuzz_state, true},
-    {"substrait", fuzz_substrait, true},
-    {"accumulator", fuzz_accumulator, false},
-    {"split", fuzz_split, true},
+    {"query", fuzz_query, .has_words = true},
+    {"csv", fuzz_csv, .has_words = true},
+    {"parquet", fuzz_file, .has_offsets = true},
+    {"ipc", fuzz_file, .has_offsets = true},
+    {"vortex", fuzz_file, .has_offsets = true},
+    {"zones", fuzz_zones, .has_offsets = true},
+    {"state", fuzz_state, .has_offsets = true, .has_words = true},
+    {"substrait", fuzz_substrait, .has_offsets = true},
+    {"accumulator", fuzz_accumulator, .has_offsets = false},
+    {"split", fuzz_split, .has_offsets = true},
 };
 
 const Target *target_named(const char *name) {
