@@ -96,4 +96,6 @@ if(TOTUM_PYTHON)
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(python_${name} PROPERTIES ENVIRONMENT "${python_environment}" TIMEOUT 900)
   endforeach()
+  # There Python only makes seeds, which is much faster with its own allocator.
+  set_property(TEST python_test_fuzz_replay APPEND PROPERTY ENVIRONMENT PYTHONMALLOC=pymalloc)
 endif()
