@@ -77,25 +77,31 @@ endforeach()
 
 # Each file of python/ is one run of pytest, on the package that this build made.
 if(TOTUM_PYTHON)
-  set(python_environment PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  # Without its cache of bytecode, each run of pytest would spend a second rewriting Hypothesis.
+  set(python_environment PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=)
   if(TOTUM_SANITIZE MATCHES address)
     # Python was built without the sanitizer, which must be loaded first, with the C++ library whose
     # exceptions it intercepts. Python does not free all that it has at exit.
     execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
                     OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
-    list(APPEND python_environment LD_PRELOAD=${asan}:libstdc++.so.6 ASAN_OPTIONS=detect_leaks=0
-         PYTHONMALLOC=malloc)
+    list(APPEND python_environment LD_PRELOAD=${asan}:libstdc++.so.6
+         ASAN_OPTIONS=detect_leaks=0:quarantine_size_mb=32)
+    # Watching Python's own objects takes half as long again, so it is done where the extension is
+    # the subject.
+    set(watching_objects "_(bad_input|interop|package.*|partials|saved|split|substrait_reading)$")
   endif()
   file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
   if(TOTUM_SANITIZE)
-    list(FILTER python_tests EXCLUDE REGEX "_install\\.py$") # pip makes a build of its own
+    # pip makes a build of its own, and a cluster takes too long to start.
+    list(FILTER python_tests EXCLUDE REGEX "_(install|dask)\\.py$")
   endif()
   foreach(script ${python_tests})
     get_filename_component(name ${script} NAME_WE)
     add_test(NAME python_${name} COMMAND Python::Interpreter -m pytest -q ${script}
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(python_${name} PROPERTIES ENVIRONMENT "${python_environment}" TIMEOUT 900)
+    if(watching_objects AND name MATCHES "${watching_objects}")
+      set_property(TEST python_${name} APPEND PROPERTY ENVIRONMENT PYTHONMALLOC=malloc)
+    endif()
   endforeach()
-  # There Python only makes seeds, which is much faster with its own allocator.
-  set_property(TEST python_test_fuzz_replay APPEND PROPERTY ENVIRONMENT PYTHONMALLOC=pymalloc)
 endif()

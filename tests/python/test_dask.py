@@ -11,21 +11,17 @@ import warnings
 from collections import Counter
 from decimal import Decimal
 
+import dask
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from distributed import Client, LocalCluster, WorkerPlugin
 
 import totum
 from splits import bits
-
-if "asan" in os.environ.get("LD_PRELOAD", ""):
-    pytest.skip("a cluster takes too long to start under a sanitizer", allow_module_level=True)
-
-import dask
-import dask.dataframe as dd
-from distributed import Client, LocalCluster, WorkerPlugin
 
 ROWS = 24_000
 QUERY = """SELECT k, count(*) AS n, sum(x) AS total, avg(x) AS mean, sum(m) AS money,
