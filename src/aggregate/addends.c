@@ -64,6 +64,19 @@ Status addends_count_rows(StateTable *table, const Groups *groups) {
     return TOTUM_OK;
 }
 
+/* Gives a bit for each lane from `first` that may have filled. With no more groups than rows, it
+ * costs less to look at each group afterwards than to watch each addition. */
+static unsigned add_columns(const StateTable *table, const Scatter *scatter,
+                            const int64_t *const *columns, Lane first, size_t count) {
+    const LaneKernels *kernels = &table->kernels->lane;
+    const Lanes *hot = &table->hot;
+    bool may_fill = table->reach >> 62;
+    if (!may_fill || hot->groups > scatter->rows || hot->stride > MOST_FUSED_LANES)
+        return kernels->add(scatter, columns, count, may_fill);
+    kernels->add(scatter, columns, count, false);
+    return kernels->find_full(hot->words, hot->stride, hot->groups) >> first;
+}
+
 /* Adds the last addend, and all those that share its cache line. */
 static Status add_neighbours(StateTable *table, const Groups *groups) {
     Lane last = table->addends[table->addend_count - 1].lane;
@@ -89,8 +102,7 @@ static Status add_neighbours(StateTable *table, const Groups *groups) {
     Scatter scatter = states_scatter(table, first, groups);
     if (count == MOST_FUSED_LANES)
         scatter.pieces[1] = lookahead_take(groups->lookahead, groups->count);
-    unsigned full = table->kernels->lane.add(&scatter, columns + first % MOST_FUSED_LANES, count,
-                                             table->reach >> 62);
+    unsigned full = add_columns(table, &scatter, columns + first % MOST_FUSED_LANES, first, count);
     for (Lane lane = first; full; lane++, full >>= 1) {
         State *owner = owners[lane % MOST_FUSED_LANES];
         if (full & 1 && owner) TRY(owner->relieve(owner, lane, groups->ids, groups->count));

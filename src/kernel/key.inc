@@ -37,13 +37,16 @@ SPECIALISED void pack_bytes(const char *bytes, size_t length, char *out, size_t 
 }
 
 SPECIALISED bool pack_rows(size_t size, Vector text, size_t rows, KeyField field) {
-    bool too_long = false;
+    /* Lengths are all below a power of two if their OR is. */
+    bool is_power = size == 4 || size == 8 || size == 16;
+    size_t longest = 0;
+#pragma GCC unroll 4
     for (size_t row = 0; row < rows; row++) {
         Text value = vector_text(&text, row);
-        too_long |= value.length >= size;
+        longest = is_power ? longest | value.length : size_max(longest, value.length);
         pack_bytes(value.bytes, value.length, field.first + row * field.stride, size);
     }
-    return !too_long;
+    return longest < size;
 }
 
 SPECIALISED bool pack_words(size_t words, const Vector *text, size_t rows, const KeyField *field) {

@@ -35,6 +35,9 @@ typedef struct LaneKernels {
     unsigned (*add)(const Scatter *scatter, const int64_t *const *columns, size_t count,
                     bool may_fill);
 
+    /* Bit i is set where lane i of some group is full now. `stride` is 1, 2, 4 or 8. */
+    unsigned (*find_full)(const int64_t *lanes, size_t stride, size_t groups);
+
     /* Raises one lane to at least `ranks`, as unsigned. */
     void (*raise)(const Scatter *scatter, const uint64_t *ranks);
 

@@ -161,4 +161,5 @@ static void sum_runs(const int64_t *column, const uint32_t *ends, size_t runs,
 
 #include "kernel/lane_plain.inc"
 
-const LaneKernels TABLE = {add, raise, find_runs, sum_runs, count_run_nulls, read_lane, join_parts};
+const LaneKernels TABLE = {add,      find_full,       raise,     find_runs,
+                           sum_runs, count_run_nulls, read_lane, join_parts};

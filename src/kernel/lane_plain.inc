@@ -1,5 +1,19 @@
 /* Loops that the compiler itself suits to each level. */
 
+static unsigned find_full(const int64_t *lanes, size_t stride, size_t groups) {
+    uint64_t seen[MOST_FUSED_LANES] = {0};
+    size_t at = 0;
+    for (; at + MOST_FUSED_LANES <= groups * stride; at += MOST_FUSED_LANES)
+        for (size_t i = 0; i < MOST_FUSED_LANES; i++)
+            seen[i] |= (uint64_t)lanes[at + i] + FULL_BIAS;
+    unsigned full = 0;
+    for (size_t i = 0; i < MOST_FUSED_LANES; i++)
+        full |= (unsigned)(seen[i] >> 63) << (i & (stride - 1));
+    for (; at < groups * stride; at++)
+        full |= (unsigned)lane_is_full(lanes[at]) << (at & (stride - 1));
+    return full;
+}
+
 static void count_run_nulls(const uint64_t *validity, const uint32_t *ends, size_t runs,
                             int64_t *out) {
     uint64_t nulls[BATCH_ROWS / 64 + 1] = {0};

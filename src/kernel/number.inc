@@ -43,8 +43,6 @@ SPECIALISED Words words_at(NumberKind kind, const char *at, Words *lost) {
     switch (kind) {
     case NUMBER_INT16:
         return words_from_shorts(at, true);
-    case NUMBER_INT32:
-        return words_from_ints(at, true);
     case NUMBER_UINT16:
         return words_from_shorts(at, false);
     case NUMBER_UINT32:
@@ -67,6 +65,7 @@ SPECIALISED uint64_t widen_kind(NumberKind kind, size_t width, const char *value
     size_t done = whole_words(rows);
     Words magnitude = {0};
     Words any_lost = {0};
+#pragma GCC unroll 4
     for (size_t row = 0; row < done; row += WORDS) {
         Words lost = {0};
         Words words = zero_nulls(words_at(kind, values + row * width, &lost), validity, row);
@@ -79,13 +78,33 @@ SPECIALISED uint64_t widen_kind(NumberKind kind, size_t width, const char *value
     return words_or(any_lost) ? TOO_WIDE : words_or(magnitude) | rest;
 }
 
+/* Nulls and magnitudes are dealt with before widening, twice as many at a time. */
+SPECIALISED uint64_t widen_int32(const int32_t *values, const uint64_t *validity, size_t rows,
+                                 int64_t *out) {
+    size_t done = whole_words(rows);
+    Ints magnitudes = {0};
+#pragma GCC unroll 4
+    for (size_t row = 0; row < done; row += INTS) {
+        Ints ints = *(const Ints *)(values + row);
+        if (validity) ints = ints_choose(valid_ints(validity, row), ints, (Ints){0});
+        magnitudes |= ints ^ ints >> 31;
+        const int32_t *from = validity ? (const int32_t *)&ints : values + row;
+        *(Words *)(out + row) = words_from_ints(from, true);
+        *(Words *)(out + row + WORDS) = words_from_ints(from + WORDS, true);
+    }
+    uint64_t both = words_or((Words)magnitudes);
+    return (uint32_t)(both | both >> 32) |
+           NUMBER_PORTABLE.widen(NUMBER_INT32, values + done, bits_from(validity, done),
+                                 rows - done, out + done);
+}
+
 SPECIALISED uint64_t widen_rows(NumberKind kind, const void *values, const uint64_t *validity,
                                 size_t rows, int64_t *out) {
     switch (kind) {
     case NUMBER_INT16:
         return widen_kind(NUMBER_INT16, 2, values, validity, rows, out);
     case NUMBER_INT32:
-        return widen_kind(NUMBER_INT32, 4, values, validity, rows, out);
+        return widen_int32(values, validity, rows, out);
     case NUMBER_INT128:
         return widen_kind(NUMBER_INT128, 16, values, validity, rows, out);
     case NUMBER_UINT16:
@@ -105,9 +124,6 @@ SPECIALISED uint64_t widen_rows(NumberKind kind, const void *values, const uint6
 
 static uint64_t widen(NumberKind kind, const void *values, const uint64_t *validity, size_t rows,
                       int64_t *out) {
-    /* The compiler's own loop takes four of these at a time. */
-    if (WORDS < 4 && kind == NUMBER_INT32 && !validity)
-        return NUMBER_PORTABLE.widen(kind, values, NULL, rows, out);
     return validity ? widen_rows(kind, values, validity, rows, out)
                     : widen_rows(kind, values, NULL, rows, out);
 }
@@ -197,6 +213,23 @@ SPECIALISED bool sum_rows(int parts, const double *values, const uint64_t *valid
     return true;
 }
 
+/* The same for the parts of 64 rows from `first`. */
+SPECIALISED bool split_block(int parts, const double *values, const uint64_t *validity,
+                             size_t first, const FloatWindow *window, int64_t *const *out) {
+    Words left = {0};
+    Words moved = {0};
+#pragma GCC unroll 2
+    for (size_t row = first; row < first + 64; row += WORDS) {
+        Words shifted[MOST_PARTS];
+        Words bits = zero_nulls(*(const Words *)(values + row), validity, row);
+        left |= split_words(bits, window, parts, shifted);
+        moved |= shifted[0] ^ double_bits(window->magics[0]);
+        for (int part = 0; part < parts; part++)
+            *(Words *)(out[part] + row) = shifted[part] - double_bits(window->magics[part]);
+    }
+    return !words_or(left << 1 | moved >> 52);
+}
+
 /* Fills `sums` or `columns`, whichever is not a literal NULL. */
 SPECIALISED bool split_rows(int parts, const double *values, const uint64_t *validity, size_t rows,
                             FloatWindow window, int64_t *sums, int64_t *const *columns,
@@ -211,6 +244,8 @@ SPECIALISED bool split_rows(int parts, const double *values, const uint64_t *val
         out[part] = columns ? columns[part] : NULL;
     uint64_t all_fit = UINT64_MAX;
     for (size_t first = 0; first < rows; first += 64) {
+        misfits[first / 64] = 0;
+        if (columns && split_block(parts, values, validity, first, &window, out)) continue;
         uint64_t fit_bits = 0;
 #pragma GCC unroll 8
         for (size_t bit = 0; bit < 64; bit += WORDS) {

@@ -43,6 +43,13 @@ static void adding(Trial *trial) {
         scatter.lanes = wanted + first;
         assert_int_equal(full, LANE_PORTABLE.add(&scatter, given, count, may_fill));
         assert_same(got, wanted, GROUPS * stride * 8);
+        if (stride <= MOST_FUSED_LANES) {
+            full = 0;
+            for (size_t i = 0; i < GROUPS * stride; i++)
+                full |= (unsigned)(got[i] >= INT64_C(1) << 62 || got[i] < -(INT64_C(1) << 62))
+                        << i % stride;
+            assert_int_equal(trial->kernels.lane.find_full(got, stride, GROUPS), full);
+        }
         free(got);
         free(wanted);
     }
