@@ -15,7 +15,7 @@ static int fill(PyObject *module) {
 }
 
 /* Python chooses the name. */
-PyMODINIT_FUNC PyInit__core(void); /* NOLINT(bugprone-reserved-identifier) */
+PyMODINIT_FUNC PyInit__core(void);
 
 PyMODINIT_FUNC PyInit__core(void) {
     PyObject *module = PyModule_Create(&definition);

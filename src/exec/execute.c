@@ -320,11 +320,17 @@ static Status run_plan(Executor *executor, const Plan *plan, Table **out) {
     return collect(executor, executor->cut ? &executor->cut->schema : &plan->schema, limit, out);
 }
 
-static Status execute(const Plan *plan, const Cut *cut, Run *run, Table **out, Error *error) {
-    *out = NULL;
-    for (const Plan *step = plan; step; step = step->input)
+static void cap_threads(const Plan *step, Run *run) {
+    do {
         if (step->kind == PLAN_AGGREGATE)
             run->threads = size_min(run->threads, aggregation_most_threads(&step->aggregate, run));
+        step = step->input;
+    } while (step);
+}
+
+static Status execute(const Plan *plan, const Cut *cut, Run *run, Table **out, Error *error) {
+    *out = NULL;
+    cap_threads(plan, run);
     Executor executor = {
         .run = run, .error = error, .plan = plan, .cut = cut, .arena = {.memory = run->memory}};
     Status status = run_plan(&executor, plan, out);

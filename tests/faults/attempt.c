@@ -17,7 +17,7 @@ enum { MOST_PRINTED = 64 << 10 };
 static Budget budget = {.failing = -1};
 static const char *settings;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names. */
+/* NOLINTBEGIN(clang-diagnostic-reserved-*): the linker chooses these names. */
 int __real_main(int count, char **arguments);
 extern __typeof__(totum_options_new) __real_totum_options_new, __wrap_totum_options_new;
 
@@ -42,7 +42,7 @@ static int run_command(const char *const *words) {
     optind = 1;
     return __real_main(count, arguments);
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(clang-diagnostic-reserved-*) */
 
 static int run_program(const Scenario *scenario) {
     totum_options *options;

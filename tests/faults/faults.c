@@ -168,7 +168,7 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
     return remove(path);
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): `main` itself is the command's. */
+/* NOLINTBEGIN(clang-diagnostic-reserved-*): `main` itself is the command's. */
 int __wrap_main(int count, char **arguments);
 
 int __wrap_main(int count, char **arguments) {
@@ -183,4 +183,4 @@ int __wrap_main(int count, char **arguments) {
     free(tests);
     return nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) != 0 || failed;
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(clang-diagnostic-reserved-*) */

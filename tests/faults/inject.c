@@ -19,7 +19,7 @@
 #include "base/arena.h"
 #include "support/check.h"
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names. */
+/* NOLINTBEGIN(clang-diagnostic-reserved-*): the linker chooses these names. */
 
 /* Declares both ends of a function that the linker wraps. */
 #define WRAPPED(name) extern __typeof__(name) __real_##name, __wrap_##name
@@ -324,7 +324,7 @@ void inject_begin(Injection injection) {
     is_exposed = true;
 }
 
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(clang-diagnostic-reserved-*) */
 
 Strike inject_end(void) {
     is_exposed = false;
