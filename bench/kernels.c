@@ -92,13 +92,13 @@ __attribute__((target_clones("avx512f", "avx2", "default")))
 #endif
 static uint64_t
 read_bytes(const void *bytes, size_t size) {
-    typedef uint64_t Line __attribute__((vector_size(64)));
-    const Line *lines = bytes;
-    Line sum = {0};
+    /* The compiler picks the vectors: it keeps a declared one in memory if that is too wide. */
+    const uint64_t *words = bytes;
+    uint64_t sum = 0;
 #pragma GCC unroll 4
-    for (size_t i = 0; i < (size + 63) / 64; i++)
-        sum ^= lines[i];
-    return sum[0] ^ sum[1] ^ sum[2] ^ sum[3] ^ sum[4] ^ sum[5] ^ sum[6] ^ sum[7];
+    for (size_t i = 0; i < (size + 63) / 64 * 8; i++)
+        sum ^= words[i];
+    return sum;
 }
 
 static void *read_pieces(void *context) {

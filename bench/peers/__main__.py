@@ -29,6 +29,7 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, default=Path("build-bench"), help="takes 12 GB")
     parser.add_argument("--command", type=Path, default=Path("build/totum"))
     arguments = parser.parse_args()
+    arguments.command = arguments.command.resolve(strict=True)
     has_avx512 = "avx512f" in Path("/proc/cpuinfo").read_text().split()
     engines = [name for name in LOADERS if has_avx512 or name != TOTUM_AVX2]
     arguments.folder.mkdir(parents=True, exist_ok=True)
@@ -45,6 +46,7 @@ def main() -> None:
         result.index_share = index_share
         print(f"{result.name}: {lead(result):.2f} times {fastest_peer(result)}", file=sys.stderr)
         results.append(result)
+        (arguments.folder / "report.md").write_text(markdown(results))  # should a later one fail
     if re.search(arguments.only, "small"):
         results += measure_small_sums(arguments.rounds)
     if re.search(arguments.only, "command"):
