@@ -179,6 +179,8 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) 
 
 static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
     Stream *own = stream->private_data;
+    out->release = NULL;
+    if (own->was_read) return 0; /* another thread may still be reading the batch */
     own->buffers[1] = own->column->validity;
     own->buffers[2] = own->column->values;
     own->array = (struct ArrowArray){.length = ROWS,
@@ -192,7 +194,7 @@ static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
                                .buffers = own->buffers,
                                .n_children = 1,
                                .children = own->arrays,
-                               .release = own->was_read ? NULL : release_array};
+                               .release = release_array};
     own->was_read = true;
     return 0;
 }
