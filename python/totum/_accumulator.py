@@ -42,9 +42,9 @@ class Accumulator(_core.Accumulator):
         if options is not None and not isinstance(options, (bytes, bytearray, memoryview)):
             message = f"options must be bytes or None, but got {type_name(options)}"
             raise Error("argument_type", message)
-        return super().__new__(
+        return _core.Accumulator.__new__(
             cls,
-            _arguments.options(),
+            _arguments.default_options(),
             _arguments.name_of(id, "an aggregate's id"),
             _type_capsule(type),
             None if options is None else bytes(options),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from totum import _core
@@ -27,6 +27,8 @@ def utf8(text: object, what: str) -> bytes:
 
 def name_of(text: str, what: str) -> str:
     """An argument that the library takes as a C string."""
+    if isinstance(text, str) and text.isascii() and "\0" not in text:
+        return text  # encoding it would be a tenth of a small accumulator's whole use
     if b"\0" in utf8(text, what):
         raise Error("usage", f"{what} cannot hold a NUL character, but got {text!r}")
     return text
@@ -64,6 +66,12 @@ def flatten(arguments: Iterable[object]) -> list[object]:
 def options(**settings: object) -> _core.Options:
     """The library's options, by their names with underscores. None is an option's default."""
     return _options(*_words(settings))
+
+
+@cache
+def default_options() -> _core.Options:
+    """`options()`, for calls so short that wording no settings would show."""
+    return options()
 
 
 def csv_options(nulls: object, types: object, **settings: object) -> _core.Options:
