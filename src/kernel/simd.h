@@ -32,7 +32,7 @@ typedef int8_t Piece VECTOR_OF(16);
  *   mask_from_bits, ints_choose   take the lowest WORDS or INTS bits
  *   words_load_some               touches no memory outside the mask, and gives zeros there
  *   words_from_*, doubles_from_*  load WORDS narrower values
- *   words_prefix_sums             each word plus all before it
+ *   words_prefix_sums             each word plus all before it, and the total in every word
  *   piece_first_to_last           moves the first byte to the end, after zeros
  *   word_lowest_bit               its place, or anything for 0
  *   word_low_bytes                keeps up to 7 bytes, and gives anything for more
@@ -63,9 +63,8 @@ static inline uint64_t words_sum(Words words) {
 
 /* Each word plus all before it, and plus `carry`, which becomes the total in every word. */
 SPECIALISED Words running_sums(Words words, Words *carry) {
-    words = words_prefix_sums(words);
-    Words total = words_of_last(words);
-    words += *carry;
+    Words total;
+    words = words_prefix_sums(words, &total) + *carry;
     *carry += total;
     return words;
 }

@@ -64,14 +64,13 @@ static inline Doubles doubles_less(Doubles a, Doubles b) {
     return (Doubles)_mm256_fnmadd_pd((__m256d)b, _mm256_set1_pd(1), (__m256d)a);
 }
 
-SPECIALISED Words words_prefix_sums(Words words) {
-    Words zero = {0};
-    words += __builtin_shufflevector(words, zero, 4, 0, 4, 2);
-    return words + __builtin_shufflevector(words, zero, 4, 4, 1, 1);
-}
-
-SPECIALISED Words words_of_last(Words words) {
-    return __builtin_shufflevector(words, words, 3, 3, 3, 3);
+/* Crossing between the halves is slow, so one swap serves both results. */
+SPECIALISED Words words_prefix_sums(Words words, Words *total) {
+    words += (Words)_mm256_slli_si256((__m256i)words, 8);
+    __m256i own = _mm256_unpackhi_epi64((__m256i)words, (__m256i)words);
+    __m256i other = _mm256_permute2x128_si256(own, own, 1);
+    *total = (Words)own + (Words)other;
+    return words + (Words)_mm256_blend_epi32(_mm256_setzero_si256(), other, 0xF0);
 }
 
 #include "kernel/simd_masks.inc"

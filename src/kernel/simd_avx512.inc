@@ -78,15 +78,13 @@ static inline Doubles doubles_less(Doubles a, Doubles b) {
     return (Doubles)_mm512_fnmadd_pd((__m512d)b, _mm512_set1_pd(1), (__m512d)a);
 }
 
-SPECIALISED Words words_prefix_sums(Words words) {
+SPECIALISED Words words_prefix_sums(Words words, Words *total) {
     Words zero = {0};
     words += (Words)_mm512_alignr_epi64((__m512i)words, (__m512i)zero, 7);
     words += (Words)_mm512_alignr_epi64((__m512i)words, (__m512i)zero, 6);
-    return words + (Words)_mm512_alignr_epi64((__m512i)words, (__m512i)zero, 4);
-}
-
-SPECIALISED Words words_of_last(Words words) {
-    return __builtin_shufflevector(words, words, 7, 7, 7, 7, 7, 7, 7, 7);
+    words += (Words)_mm512_alignr_epi64((__m512i)words, (__m512i)zero, 4);
+    *total = __builtin_shufflevector(words, words, 7, 7, 7, 7, 7, 7, 7, 7);
+    return words;
 }
 
 #include "kernel/simd_x86.inc"

@@ -47,12 +47,10 @@ static inline Words words_count_bits(Words words) {
     return (Words)vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(vcntq_u8((uint8x16_t)words))));
 }
 
-SPECIALISED Words words_prefix_sums(Words words) {
-    return words + __builtin_shufflevector((Words){0}, words, 1, 2);
-}
-
-SPECIALISED Words words_of_last(Words words) {
-    return __builtin_shufflevector(words, words, 1, 1);
+SPECIALISED Words words_prefix_sums(Words words, Words *total) {
+    words += __builtin_shufflevector((Words){0}, words, 1, 2);
+    *total = __builtin_shufflevector(words, words, 1, 1);
+    return words;
 }
 
 SPECIALISED Words words_from_shorts(const void *at, bool is_signed) {
