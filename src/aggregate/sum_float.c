@@ -101,11 +101,10 @@ static Status add_misfits(SumState *sum, const Vector *block, const uint64_t *mi
     return TOTUM_OK;
 }
 
-static Vector as_doubles(const NumberKernels *kernels, Vector block, double *room) {
-    if (block.width == sizeof(double)) return block;
-    number_widen(kernels, &block, room);
-    block.values = room;
-    return block;
+static void make_doubles(const NumberKernels *kernels, Vector *block, double *room) {
+    if (block->width == sizeof(double)) return;
+    number_widen(kernels, block, room);
+    block->values = room;
 }
 
 static Status update(State *state, const Vector *input, const Groups *groups, Error *error) {
@@ -113,7 +112,8 @@ static Status update(State *state, const Vector *input, const Groups *groups, Er
     SumState *sum = (SumState *)state;
     const NumberKernels *kernels = &state->table->kernels->number;
     double room[BATCH_ROWS];
-    Vector block = as_doubles(kernels, *input, room);
+    Vector block = *input;
+    make_doubles(kernels, &block, room);
     uint64_t misfits[BATCH_ROWS / 64];
     int64_t *parts[MOST_PARTS];
     TRY(states_columns(state->table, groups, MOST_PARTS, parts));
@@ -134,7 +134,8 @@ static Status reduce(State *state, const Vector *input, uint32_t group, Error *e
     const NumberKernels *kernels = &state->table->kernels->number;
     for (size_t first = 0; first < input->length; first += BATCH_ROWS) {
         double room[BATCH_ROWS];
-        Vector block = as_doubles(kernels, number_block(input, first, BATCH_ROWS), room);
+        Vector block = number_block(input, first, BATCH_ROWS);
+        make_doubles(kernels, &block, room);
         uint64_t misfits[BATCH_ROWS / 64];
         int64_t sums[MOST_PARTS];
         bool any;

@@ -16,26 +16,33 @@ static size_t count_bits(const uint64_t *bitmap, size_t rows) {
 #include "kernel/number_plain.inc"
 
 /* `row` is a multiple of WORDS. */
-SPECIALISED WordMask valid_words(const uint64_t *validity, size_t row) {
+SPECIALISED WordMask valid_words(const void *validity, size_t row) {
     return mask_from_bits(((const uint8_t *)validity)[row / 8] >> row % 8);
 }
 
 /* `row` is a multiple of INTS. */
-SPECIALISED uint64_t valid_ints(const uint64_t *validity, size_t row) {
+SPECIALISED uint64_t valid_ints(const void *validity, size_t row) {
     uint16_t bits = 0;
     memcpy(&bits, (const uint8_t *)validity + row / 8, (INTS + 7) / 8);
     return INTS < 8 ? bits >> row % 8 : bits;
 }
 
-SPECIALISED Words zero_nulls(Words words, const uint64_t *validity, size_t row) {
+SPECIALISED Words zero_nulls(Words words, const void *validity, size_t row) {
     return validity ? words_keep(valid_words(validity, row), words) : words;
 }
 
-/* The hardware keeps a bare integer loop supplied, but falls behind those that do more. With
- * NEON's short vectors, each cache line would be asked for four times. */
-SPECIALISED void fetch_ahead(bool is_busy, const void *at) {
-    if (is_busy && VECTOR_BYTES > 16)
-        __builtin_prefetch((const void *)((uintptr_t)at + 8192), 0, 2);
+/* The hardware keeps a bare loop supplied, but falls behind one that does more. NEON's loops are
+ * left to it, since they have not been timed. */
+SPECIALISED void fetch_ahead(const void *at) {
+    if (VECTOR_BYTES > 16) __builtin_prefetch((const void *)((uintptr_t)at + 3072), 0, 2);
+}
+
+/* The lighter loops take a cache line at a turn. It is then fetched once, and each vector's place
+ * in the line's validity is a constant. */
+enum { LINE_WORDS = 8, LINE_INTS = 16 };
+
+SPECIALISED const void *line_validity(const void *validity, size_t byte) {
+    return validity ? (const uint8_t *)validity + byte : NULL;
 }
 
 /* Bytes are left to the portable loop: GCC 12 crashes on widening them under a mask. */
@@ -133,13 +140,17 @@ static uint64_t widen(NumberKind kind, const void *values, const uint64_t *valid
 SPECIALISED int64_t sum_int32_rows(const int32_t *values, const uint64_t *validity, size_t rows) {
     UnsignedInts wrapped = {0};
     Ints high = {0};
-#pragma GCC unroll 4
-    for (size_t row = 0; row < rows; row += INTS) {
-        fetch_ahead(validity, values + row);
-        Ints ints = *(const Ints *)(values + row);
-        if (validity) ints = ints_choose(valid_ints(validity, row), ints, (Ints){0});
-        wrapped += (UnsignedInts)ints;
-        high += ints >> 16;
+#pragma GCC unroll 2
+    for (size_t line = 0; line < rows / LINE_INTS; line++) {
+        const int32_t *at = values + line * LINE_INTS;
+        const void *bits = line_validity(validity, line * 2);
+        fetch_ahead(at);
+        for (size_t row = 0; row < LINE_INTS; row += INTS) {
+            Ints ints = *(const Ints *)(at + row);
+            if (validity) ints = ints_choose(valid_ints(bits, row), ints, (Ints){0});
+            wrapped += (UnsignedInts)ints;
+            high += ints >> 16;
+        }
     }
     UnsignedInts low = wrapped - ((UnsignedInts)high << 16);
     int64_t sum = 0;
@@ -159,12 +170,16 @@ SPECIALISED UInt128 sum_words_rows(const uint64_t *values, const uint64_t *valid
                                    uint64_t flip) {
     Words wrapped = {0};
     Words high = {0};
-#pragma GCC unroll 4
-    for (size_t row = 0; row < rows; row += WORDS) {
-        fetch_ahead(validity, values + row);
-        Words words = zero_nulls(*(const Words *)(values + row), validity, row) ^ flip;
-        wrapped += words;
-        high += words >> 32;
+#pragma GCC unroll 2
+    for (size_t line = 0; line < rows / LINE_WORDS; line++) {
+        const uint64_t *at = values + line * LINE_WORDS;
+        const void *bits = line_validity(validity, line);
+        fetch_ahead(at);
+        for (size_t row = 0; row < LINE_WORDS; row += WORDS) {
+            Words words = zero_nulls(*(const Words *)(at + row), bits, row) ^ flip;
+            wrapped += words;
+            high += words >> 32;
+        }
     }
     return ((UInt128)words_sum(high) << 32) + words_sum(wrapped - (high << 32));
 }
@@ -199,7 +214,7 @@ SPECIALISED bool sum_rows(int parts, const double *values, const uint64_t *valid
     Words moved = {0};
 #pragma GCC unroll 4
     for (size_t row = 0; row < rows; row += WORDS) {
-        fetch_ahead(true, values + row);
+        fetch_ahead(values + row);
         Words shifted[MOST_PARTS];
         Words bits = zero_nulls(*(const Words *)(values + row), validity, row);
         left |= split_words(bits, &window, parts, shifted);
@@ -329,11 +344,15 @@ SPECIALISED int32_t top_int32_rows(const int32_t *values, const uint64_t *validi
                                    int32_t flip, int32_t top) {
     Ints none = (Ints){0} + INT32_MIN;
     Ints tops = none;
-#pragma GCC unroll 4
-    for (size_t row = 0; row < rows; row += INTS) {
-        fetch_ahead(validity, values + row);
-        Ints ints = *(const Ints *)(values + row) ^ flip;
-        tops = ints_max(tops, validity ? ints_choose(valid_ints(validity, row), ints, none) : ints);
+#pragma GCC unroll 2
+    for (size_t line = 0; line < rows / LINE_INTS; line++) {
+        const int32_t *at = values + line * LINE_INTS;
+        const void *bits = line_validity(validity, line * 2);
+        if (validity) fetch_ahead(at);
+        for (size_t row = 0; row < LINE_INTS; row += INTS) {
+            Ints ints = *(const Ints *)(at + row) ^ flip;
+            tops = ints_max(tops, validity ? ints_choose(valid_ints(bits, row), ints, none) : ints);
+        }
     }
     for (int i = 0; i < INTS; i++)
         top = tops[i] > top ? tops[i] : top;
@@ -349,8 +368,8 @@ static int32_t top_int32(const int32_t *values, const uint64_t *validity, size_t
                     : top_int32_rows(values, NULL, done, flip, top);
 }
 
-SPECIALISED Words ranks_at(const uint64_t *words, const uint64_t *validity, size_t row,
-                           Ranking ranking, bool is_float) {
+SPECIALISED Words ranks_at(const uint64_t *words, const void *validity, size_t row, Ranking ranking,
+                           bool is_float) {
     Words bits = *(const Words *)(words + row);
     Words ranks = bits ^ ranking.flip;
     if (is_float)
@@ -368,8 +387,10 @@ SPECIALISED uint64_t top_rank_rows(const uint64_t *words, const uint64_t *validi
         tops[chain] = (SignedWords)words_of(SIGN_BIT);
     for (size_t first = 0; first < rows; first += (size_t)CHAINS * WORDS)
         for (size_t chain = 0; chain < CHAINS; chain++) {
-            fetch_ahead(validity || is_float, words + first + chain * WORDS);
-            Words ranks = ranks_at(words, validity, first + chain * WORDS, ranking, is_float);
+            if ((validity || is_float) && chain * WORDS % LINE_WORDS == 0)
+                fetch_ahead(words + first + chain * WORDS);
+            Words ranks = ranks_at(words + first, line_validity(validity, first / 8), chain * WORDS,
+                                   ranking, is_float);
             tops[chain] = words_max(tops[chain], (SignedWords)(ranks ^ SIGN_BIT));
         }
     Words all = (Words)words_max(words_max(tops[0], tops[1]), words_max(tops[2], tops[3]));

@@ -31,7 +31,7 @@ SPECIALISED void run_over(const uint64_t *values, const uint64_t *validity, size
     size_t row = 0;
 #pragma GCC unroll 2
     for (; row + WORDS <= rows; row += WORDS) {
-        fetch_ahead(true, values + row);
+        fetch_ahead(values + row);
         run_on(zero_nulls(*(const Words *)(values + row), validity, row), window, row, running);
     }
     if (row == rows) return;
