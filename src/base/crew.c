@@ -1,5 +1,8 @@
 #include "base/crew.h"
 
+#include <errno.h>
+#include <time.h>
+
 /* Room for expressions at the nesting limit, whatever the host's default is. */
 enum { STACK_BYTES = 8 << 20 };
 
@@ -101,6 +104,21 @@ static size_t started_workers(Crew *crew) {
     return started;
 }
 
+/* Only the starting thread hears the host, so it goes on listening while a long morsel ends. */
+static void wait_for(Run *run, pthread_t thread) {
+    enum { SECOND = 1000000000, LISTEN_EVERY = SECOND / 50 };
+    for (;;) {
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_sec += (until.tv_nsec + LISTEN_EVERY) / SECOND;
+        until.tv_nsec = (until.tv_nsec + LISTEN_EVERY) % SECOND;
+        if (pthread_timedjoin_np(thread, NULL, &until) != ETIMEDOUT) return;
+        Error unused;
+        if (run_poll(run, -1, &unused) != TOTUM_OK) break;
+    }
+    pthread_join(thread, NULL);
+}
+
 Status crew_run(Run *run, CrewJob job, void *context, Error *error) {
     Crew crew = {.run = run, .job = job, .context = context, .started = 1, .error = error};
     crew.workers = memory_allocate(run->memory, run->threads * sizeof *crew.workers);
@@ -109,9 +127,10 @@ Status crew_run(Run *run, CrewJob job, void *context, Error *error) {
     crew.workers[0] = (Worker){.crew = &crew};
     work(&crew.workers[0]);
     for (size_t i = 1; i < started_workers(&crew); i++)
-        pthread_join(crew.workers[i].thread, NULL);
+        wait_for(run, crew.workers[i].thread);
     pthread_mutex_destroy(&crew.lock);
     memory_free(crew.workers);
+    if (run->cancelled) return run_poll(run, -1, error);
     return crew.failed ? error->code : TOTUM_OK;
 }
 

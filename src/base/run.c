@@ -70,7 +70,7 @@ static uint64_t milliseconds(void) {
 }
 
 Status run_poll(Run *run, double fraction, Error *error) {
-    if (run->progress && pthread_equal(run->starter, pthread_self())) {
+    if (run->progress && !run->cancelled && pthread_equal(run->starter, pthread_self())) {
         uint64_t now = milliseconds();
         if (now - run->last_report >= REPORT_EVERY_MS) {
             run->last_report = now;

@@ -82,9 +82,11 @@ static void weigh_reader(Worker *worker, ptrdiff_t before) {
 
 static Status pass_morsel(Worker *worker, const Morsel *morsel, uint64_t *scanned, Error *error) {
     uint64_t limit = worker->drive->pipeline->limit;
+    double fraction = worker->drive->pipeline->reads_source ? morsel->fraction : -1;
     bool may_recruit = !morsel->is_last;
     /* A worker's morsels rise, so its own rows are enough to put the rest past the limit. */
-    while (worker->delivered < limit) {
+    for (uint64_t batches = 0; worker->delivered < limit; batches++) {
+        TRY(run_poll_midway(worker->drive->run, batches, fraction, error));
         if (may_recruit && (morsel->index > 0 || *scanned >= RECRUIT_ROWS)) {
             crew_recruit(worker->crew);
             may_recruit = false;
@@ -117,7 +119,6 @@ static Status pass_morsels(Worker *worker, Error *error) {
         weigh_reader(worker, balance);
         if (!morsel.found) break;
         move_to(worker, morsel.index);
-        TRY(run_poll(drive->run, pipeline->reads_source ? morsel.fraction : -1, error));
         uint64_t before = worker->delivered;
         uint64_t scanned = 0;
         Status status = pass_morsel(worker, &morsel, &scanned, error);

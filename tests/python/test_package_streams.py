@@ -154,10 +154,12 @@ def test_threads_share_a_frame_and_an_accumulator():
     assert accumulator.finish().to_pylist() == [100 * 100_010 / 2]
 
 
-# Both would run for very long. The other thread speaks only if the GIL has been released.
+# Each would run for very long. The other thread speaks only if the GIL has been released.
 ENDLESS = {
     "native": "pa.table({'x': pa.RunEndEncodedArray.from_arrays([2**40], [1])})",
     "python": "pa.RecordBatchReader.from_batches(batch.schema, slowly())",
+    "one compressed batch": "compressed(2**50)",
+    "a compressed batch for the second thread": "compressed(2**24, 2**50)",
 }
 INTERRUPTED = """
 import signal, threading, time, pyarrow as pa, totum
@@ -167,6 +169,12 @@ def slowly():
     while True:
         time.sleep(0.05)
         yield batch
+def compressed(*lengths):
+    options = pa.ipc.IpcWriteOptions(compression="zstd", allow_64bit=True)
+    with pa.ipc.new_file("t.arrow", pa.schema({{"x": pa.null()}}), options=options) as file:
+        for length in lengths:
+            file.write(pa.record_batch({{"x": pa.Array.from_buffers(pa.null(), length, [None])}}))
+    return totum.read("t.arrow")
 frame = totum.query("SELECT sum(x * x) FROM t", {{"t": {source}}})
 threading.Timer(0.2, print, ["running"], {{"flush": True}}).start()
 try:
@@ -177,9 +185,9 @@ except KeyboardInterrupt:
 
 
 @pytest.mark.parametrize(("kind", "threads"), list(itertools.product(ENDLESS, [1, 2])))
-def test_ctrl_c_cancels(kind, threads):
+def test_ctrl_c_cancels(kind, threads, tmp_path):
     command = [sys.executable, "-c", INTERRUPTED.format(source=ENDLESS[kind], threads=threads)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path) as child:
         try:
             assert child.stdout.readline() == "running\n"
             child.send_signal(signal.SIGINT)

@@ -20,8 +20,8 @@ static Status search_rows(Search *search, Reader *reader, const Field *field, Er
         Morsel morsel;
         TRY(reader->claim(reader, &morsel, error));
         if (!morsel.found) return TOTUM_OK;
-        TRY(run_poll(search->run, -1, error));
-        for (;;) {
+        for (uint64_t batches = 0;; batches++) {
+            TRY(run_poll_midway(search->run, batches, -1, error));
             Batch batch;
             TRY(reader->next(reader, &batch, error));
             if (!batch.rows) break;

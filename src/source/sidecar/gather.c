@@ -16,7 +16,9 @@ typedef struct Pass {
 typedef struct Gatherer {
     Pass *pass;
     Crew *crew;
-    bool may_recruit; /* for this morsel */
+    bool may_recruit; /* for this morsel, as are the next two */
+    double fraction;
+    uint64_t batches;
     ptrdiff_t reader_bytes;
     Reader *reader;
     ZonePiece *pieces;
@@ -35,6 +37,7 @@ static Status note_length(RowCensus *census, size_t morsel, uint64_t rows, Memor
 
 /* Help is called only once it is known what a reader holds. */
 static Status read_batch(Gatherer *gatherer, Batch *batch, Error *error) {
+    TRY(run_poll_midway(gatherer->pass->run, gatherer->batches++, gatherer->fraction, error));
     ptrdiff_t balance = memory_thread_balance();
     TRY(gatherer->reader->next(gatherer->reader, batch, error));
     gatherer->reader_bytes += memory_thread_balance() - balance;
@@ -89,7 +92,8 @@ static Status take_morsels(Gatherer *gatherer, Crew *crew, size_t worker, Error 
         if (!morsel.found) break;
         crew_position(crew, worker, morsel.index);
         gatherer->may_recruit = !morsel.is_last;
-        TRY(run_poll(pass->run, pass->counting ? -1 : morsel.fraction, error));
+        gatherer->fraction = pass->counting ? -1 : morsel.fraction;
+        gatherer->batches = 0;
         TRY((pass->counting ? count_morsel : add_morsel)(gatherer, morsel.index, error));
     }
     return TOTUM_OK;
