@@ -130,8 +130,8 @@ Status crew_run(Run *run, CrewJob job, void *context, Error *error) {
         wait_for(run, crew.workers[i].thread);
     pthread_mutex_destroy(&crew.lock);
     memory_free(crew.workers);
-    if (run->cancelled) return run_poll(run, -1, error);
-    return crew.failed ? error->code : TOTUM_OK;
+    if (crew.failed) return error->code;
+    return run->cancelled ? run_poll(run, -1, error) : TOTUM_OK;
 }
 
 typedef struct Tasks {

@@ -10,7 +10,8 @@ typedef struct Crew Crew;
 typedef Status (*CrewJob)(Crew *crew, size_t worker, void *context, Error *error);
 
 /* Runs `job` as worker 0 on this thread, and waits for the workers that it recruited. Of several
- * failures, the one with the lowest position is returned. */
+ * failures, the one with the lowest position is returned. With none, a cancelled run still fails.
+ */
 Status crew_run(Run *run, CrewJob job, void *context, Error *error);
 
 /* Starts one more worker, if the run allows it and the system can. */

@@ -76,7 +76,7 @@ void run_forget_warnings(Run *run);
  * starting thread, and fails with TOTUM_CANCELLED on every thread once the host has asked. */
 Status run_poll(Run *run, double fraction, Error *error);
 
-/* The same before every so many batches of a morsel, which a file can make of any length. */
+/* The same before a morsel's first batch, and now and then after: a morsel can be of any length. */
 static inline Status run_poll_midway(Run *run, uint64_t batches, double fraction, Error *error) {
     enum { BATCHES_APART = 256 };
     return batches % BATCHES_APART == 0 ? run_poll(run, fraction, error) : TOTUM_OK;

@@ -1,4 +1,4 @@
-/* The host can stop a run whose starting thread has only to wait for the others. */
+/* How a crew ends when its run is cancelled. */
 #include "base/crew.h"
 #include "support/check.h"
 
@@ -28,7 +28,26 @@ static void a_waiting_thread_hears_the_host(void **state) {
     memory_release(run.memory);
 }
 
+static Status run_out_of_memory(Crew *crew, size_t worker, void *context, Error *error) {
+    (void)crew;
+    (void)worker;
+    (void)context;
+    (void)error;
+    return TOTUM_MEMORY;
+}
+
+static void cancelling_hides_no_failure(void **state) {
+    (void)state;
+    Run run = {.memory = memory_new(NULL), .threads = 1, .cancelled = true};
+    run_begin(&run);
+    Error error;
+    assert_int_equal(crew_run(&run, run_out_of_memory, NULL, &error), TOTUM_MEMORY);
+    run_end(&run);
+    memory_release(run.memory);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_waiting_thread_hears_the_host)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_waiting_thread_hears_the_host),
+                                       cmocka_unit_test(cancelling_hides_no_failure)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
